@@ -10,9 +10,9 @@ from PIL import Image
 
 from benchmarks.common import data_parser, print_table
 from wsdg.arrays import Array, unit_rows
-from wsdg.features.dinov2 import REPOSITORY, SIDE
 from wsdg.features.encoders import get_encoder
-from wsdg.features.images import open_image
+from wsdg.features.pictures.dinov2 import REPOSITORY, SIDE
+from wsdg.features.pictures.images import open_image
 
 PICTURES = 32
 REPEATS = 3

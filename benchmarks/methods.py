@@ -9,8 +9,8 @@ import numpy as np
 
 import wsdg
 from benchmarks.common import data_parser, print_table
-from wsdg.experiments.methods import METHODS
-from wsdg.experiments.runs import train
+from wsdg.methods import METHODS
+from wsdg.training.runs import train
 
 TASKS = {"Office": "office-ac-uniform20", "Pascal": "pascal-uniform20", "Emoji": "emoji-uniform20"}
 SURF_TARGETS = {"A,C→D,W": ["dslr", "webcam"], "D,W→A,C": ["amazon", "Caltech10"], "C,D,W→A": ["amazon"]}

@@ -9,8 +9,8 @@ from joblib import cpu_count
 import wsdg
 from benchmarks.common import data_parser, print_table, timed
 from wsdg.data.dataset import Dataset
-from wsdg.features.clips import Clip
 from wsdg.features.extraction import Content
+from wsdg.features.video.clips import Clip
 from wsdg.features.workers import extract_all
 
 ENCODERS = ("trajectories", "trajectories-bow", "frames")

@@ -1,15 +1,16 @@
 """Choose the data, see what was loaded, and look through it."""
 
-from wsdg.ui import data_browser, data_loading, data_report, data_source, navigation, state
+from wsdg.ui import navigation, state
+from wsdg.ui.data import browser, loading, report, source
 
 navigation.header("Data", "Pick a demo or bring your own, and see exactly what was loaded.")
-data_source.choose_source()
-data_loading.progress()
+source.choose_source()
+loading.progress()
 
 dataset = state.dataset()
-data_report.summary(dataset)
-data_loading.reading(dataset)
-data_report.findings(dataset)
+report.summary(dataset)
+loading.reading(dataset)
+report.findings(dataset)
 
-data_browser.browse(dataset)
+browser.browse(dataset)
 navigation.link("domains", "Next: find the hidden domains")

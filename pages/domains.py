@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from wsdg.experiments.runs import needs_holdout, with_holdout
-from wsdg.ui import domain_panels, forms, navigation, state
+from wsdg.training.splits import needs_holdout, with_holdout
+from wsdg.ui import forms, navigation, state
+from wsdg.ui.domains import panels as domain_panels
 
 navigation.header(
     "Domains",

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from wsdg.experiments.runs import needs_holdout, with_holdout
-from wsdg.ui import controls, likelihood_kernel, likelihood_panels, likelihood_votes, navigation, state
+from wsdg.training.splits import needs_holdout, with_holdout
+from wsdg.ui import controls, navigation, state
+from wsdg.ui.likelihood import blocks as likelihood_panels
+from wsdg.ui.likelihood import kernel, votes
 
 VIEWS = {"blocks": "Likelihood matrix", "votes": "Who decided?", "kernel": "Kernel by domain"}
 
@@ -18,9 +20,9 @@ view = controls.tabs("likelihood.view", "View", VIEWS)
 if view == "blocks":
     likelihood_panels.show(samples)
 elif view == "votes":
-    likelihood_votes.show()
+    votes.show()
 else:
-    likelihood_kernel.show(samples)
+    kernel.show(samples)
 
 if needs_holdout(state.dataset()):
     st.caption("A quarter of each class is held out for testing, and is not in the matrices.")

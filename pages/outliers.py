@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from wsdg.ui import controls, navigation, outlier_panels, review_queue, review_results
+from wsdg.ui import controls, navigation
+from wsdg.ui.outliers import panels, queue, results
 
 VIEWS = {
     "classes": "By class",
@@ -16,24 +17,24 @@ navigation.header("Outliers", "See which labels the model doubts, then keep, dro
 
 settings = st.container(border=True, horizontal=True, gap="large")
 with settings:
-    plan = outlier_panels.judge_picker()
+    plan = panels.judge_picker()
 with st.container():
-    model = outlier_panels.fitted("outliers", plan)
+    model = panels.fitted("outliers", plan)
 if model is None:
     navigation.stop()
 with settings:
-    suspects, cutoff = outlier_panels.ranking_picker(model)
-outlier_panels.summary(suspects, cutoff)
+    suspects, cutoff = panels.ranking_picker(model)
+panels.summary(suspects, cutoff)
 
 view = controls.tabs("outliers.view", "View", VIEWS, width="stretch")
 if view == "classes":
-    outlier_panels.by_class(suspects, cutoff)
+    panels.by_class(suspects, cutoff)
 elif view == "bags":
-    outlier_panels.by_bag(suspects)
+    panels.by_bag(suspects)
 elif view == "spread":
-    outlier_panels.spread(suspects, cutoff)
+    panels.spread(suspects, cutoff)
 elif view == "review":
-    review_queue.review(suspects, cutoff)
+    queue.review(suspects, cutoff)
 else:
-    review_results.before_and_after(plan)
-    review_results.exports(model)
+    results.before_and_after(plan)
+    results.exports(model)

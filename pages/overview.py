@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from wsdg.experiments.runs import with_holdout
-from wsdg.experiments.suspects import Suspects
-from wsdg.ui import domain_panels, forms, navigation, overview_panels, state, training
+from wsdg.cleaning.suspects import Suspects
+from wsdg.training.splits import with_holdout
+from wsdg.ui import forms, navigation, state, training
+from wsdg.ui.domains import panels as domain_panels
+from wsdg.ui.overview import panels as overview_panels
 from wsdg.ui.text import escape
 
 st.title("Learning from noisy web pictures", anchor=False)

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from wsdg.experiments.methods import METHODS
-from wsdg.ui import navigation, saving, state, train_form, train_results, training
+from wsdg.methods import METHODS
+from wsdg.ui import navigation, saving, state, training
 from wsdg.ui.text import escape
+from wsdg.ui.train import form as train_form
+from wsdg.ui.train import results as train_results
 
 navigation.header("Train", "Choose a method, train it, and see how it does on samples that it has not seen.")
 

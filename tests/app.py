@@ -7,7 +7,7 @@ from streamlit import config
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
-from wsdg.experiments.workspace import Workspace
+from wsdg.store.workspace import Workspace
 from wsdg.ui.state import Visit
 
 

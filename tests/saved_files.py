@@ -15,14 +15,14 @@ import numpy as np
 from PIL import Image
 
 from wsdg import METHODS, Dataset, save_model
+from wsdg.cleaning.review import Decision, Review
 from wsdg.data.media import SourceMedia
 from wsdg.experiments.compare import Comparison, run_comparison
-from wsdg.experiments.review import Decision, Review
-from wsdg.experiments.runs import train
 from wsdg.experiments.sweeps import Sweep, run_sweep
-from wsdg.experiments.workspace import Result, Workspace
 from wsdg.store.model_file import MODEL
 from wsdg.store.project_file import PROJECT, project_bytes
+from wsdg.store.workspace import Result, Workspace
+from wsdg.training.runs import train
 
 FOLDER = Path(__file__).parent / "store" / "files"
 

@@ -10,7 +10,7 @@ _HOMES = {
     "Dataset": "data.dataset",
     "LRESVM": "models.lre",
     "LRESVMDA": "models.lre_da",
-    "METHODS": "experiments.methods",
+    "METHODS": "methods",
     "WSDG": "models.wsdg",
     "WSDGError": "errors",
     "WSDGPI": "models.wsdg_pi",
@@ -18,7 +18,7 @@ _HOMES = {
     "load": "data.loading",
     "load_demo": "data.demo",
     "load_model": "store.model_file",
-    "make_method": "experiments.methods",
+    "make_method": "methods",
     "monitor": "progress",
     "save_model": "store.model_file",
 }

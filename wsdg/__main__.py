@@ -1,6 +1,6 @@
 """``python -m wsdg`` is the ``wsdg`` command."""
 
-from wsdg.cli import main
+from wsdg.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -13,7 +13,7 @@ from sample_data.recipe import clipart, emoji
 from sample_data.recipe.pictures import Picture
 from wsdg.data.demo import ENCODER
 from wsdg.features.encoders import get_encoder
-from wsdg.features.images import open_image
+from wsdg.features.pictures.images import open_image
 
 FOLDER = Path(__file__).resolve().parents[1]
 

@@ -10,8 +10,8 @@ import pytest
 
 import wsdg
 from tests.inputs import contents, picture, pictures, write, zipped
-from wsdg.data import limits
-from wsdg.data.columns import ColumnError
+from wsdg.data.readers import limits
+from wsdg.data.readers.columns import ColumnError
 from wsdg.errors import DataError, SettingsError
 
 

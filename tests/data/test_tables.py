@@ -14,7 +14,7 @@ from scipy.sparse import csc_array
 
 import wsdg
 from tests.inputs import saved
-from wsdg.data.columns import ColumnError
+from wsdg.data.readers.columns import ColumnError
 from wsdg.errors import DataError
 
 X = np.array([[0.5, 1250.25, -3], [-1.125, 2, 4], [2.75, -30, 5], [0.25, 41000.5, 6]], dtype=np.float32)

@@ -12,11 +12,11 @@ from sklearn.svm import SVC
 from tests.chores import small_dataset
 from wsdg import METHODS
 from wsdg.errors import SettingsError
-from wsdg.experiments import tuning
 from wsdg.experiments.compare import Comparison, Split, comparison_so_far, leave_one_out, run_comparison
 from wsdg.experiments.published import PRESETS
 from wsdg.experiments.tables import accuracy_table, export_comparison
 from wsdg.figures.compare import accuracy_against_time, accuracy_bars, class_heatmap
+from wsdg.training import tuning
 
 
 @pytest.fixture(scope="module")

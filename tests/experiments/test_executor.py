@@ -10,9 +10,9 @@ from tests.chores import divide, risky, small_dataset, wait_until_cancelled
 from wsdg.errors import Cancelled, SettingsError, UnavailableError
 from wsdg.experiments import points, workers
 from wsdg.experiments.executor import Failure, execute
-from wsdg.experiments.memo import Memo
 from wsdg.experiments.sweeps import Sweep, run_sweep
 from wsdg.experiments.trials import Workbench
+from wsdg.memo import Memo
 from wsdg.progress import monitor
 from wsdg.threads import one_thread
 

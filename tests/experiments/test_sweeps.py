@@ -7,12 +7,12 @@ import pytest
 from tests.chores import small_dataset
 from wsdg.errors import Cancelled, DataError, SettingsError
 from wsdg.experiments import points, trials
-from wsdg.experiments.memo import Memo
-from wsdg.experiments.runs import train
 from wsdg.experiments.scenarios import Scenario
 from wsdg.experiments.sweeps import VARIABLES, Sweep, run_sweep, sweep_so_far
 from wsdg.figures.sweeps import accuracy_curves
+from wsdg.memo import Memo
 from wsdg.progress import monitor
+from wsdg.training.runs import train
 
 
 @pytest.fixture

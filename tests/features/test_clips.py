@@ -11,11 +11,11 @@ from PIL import Image
 from tests.clips import CONTAINERS, clip_bytes, scene
 from tests.pictures import saved, smooth_picture
 from wsdg.errors import DataError, UnavailableError
-from wsdg.features.clips import Clip
 from wsdg.features.embed import embed
-from wsdg.features.images import open_image
-from wsdg.features.pixels import Pixels
-from wsdg.features.playback import playable
+from wsdg.features.pictures.images import open_image
+from wsdg.features.pictures.pixels import Pixels
+from wsdg.features.video.clips import Clip
+from wsdg.features.video.playback import playable
 
 FRAMES = np.array([smooth_picture(seed) for seed in range(24)])
 

@@ -12,8 +12,8 @@ from tests.pictures import saved, smooth_picture
 from wsdg.errors import Cancelled, DataError, UnavailableError
 from wsdg.features.cluster import connect
 from wsdg.features.embed import embed
-from wsdg.features.images import open_image
-from wsdg.features.pixels import Pixels
+from wsdg.features.pictures.images import open_image
+from wsdg.features.pictures.pixels import Pixels
 from wsdg.progress import monitor
 
 

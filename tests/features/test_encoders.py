@@ -11,10 +11,10 @@ from scipy.special import erf, softmax
 from tests.pictures import smooth_picture
 from wsdg.arrays import unit_rows
 from wsdg.errors import SettingsError, UnavailableError
-from wsdg.features.dinov2 import Dinov2, find_weights
 from wsdg.features.encoders import ENCODERS, get_encoder, same_space
-from wsdg.features.hub import HubModel
-from wsdg.features.vit import build_graph
+from wsdg.features.pictures.dinov2 import Dinov2, find_weights
+from wsdg.features.pictures.hub import HubModel
+from wsdg.features.pictures.vit import build_graph
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from PIL import Image, ImageCms
 
 from tests.pictures import saved, smooth_picture
 from wsdg.errors import DataError
-from wsdg.features.images import open_image, thumbnail
+from wsdg.features.pictures.images import open_image, thumbnail
 
 PICTURE = smooth_picture(0)
 FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF"]

@@ -10,13 +10,13 @@ from sklearn.mixture import GaussianMixture
 import wsdg
 from tests.clips import clip_bytes, scene, write_motions
 from tests.pictures import saved, smooth_picture
-from wsdg.experiments.runs import class_scores, fit_model, predict
-from wsdg.features import tracking
 from wsdg.features.embed import embed
 from wsdg.features.extraction import extract
-from wsdg.features.pyramid import distances, volume_of
-from wsdg.features.tracking import DESCRIPTORS, find_tracks
-from wsdg.features.vocabulary import FisherVocabulary
+from wsdg.features.video import tracking
+from wsdg.features.video.pyramid import distances, volume_of
+from wsdg.features.video.tracking import DESCRIPTORS, find_tracks
+from wsdg.features.video.vocabulary import FisherVocabulary
+from wsdg.training.runs import class_scores, fit_model, predict
 
 SMALL = "trajectories:size=8"
 
@@ -109,7 +109,7 @@ def test_aligned_distance_ignores_a_swap_of_volumes_and_unaligned_does_not():
 
 
 def test_aligned_distance_is_the_best_of_all_matchings(monkeypatch):
-    monkeypatch.setattr("wsdg.features.pyramid._BLOCK_VALUES", 24)
+    monkeypatch.setattr("wsdg.features.video.pyramid._BLOCK_VALUES", 24)
     clips = np.random.default_rng(0).normal(size=(5, 4, 3))
     orders = [list(order) for order in permutations(range(4))]
     best = [[min(np.linalg.norm(a - b[o], axis=1).mean() for o in orders) for b in clips] for a in clips]

@@ -9,7 +9,7 @@ from tests.estimator_checks import run_estimator_checks
 from tests.planted import planted
 from wsdg import AutoWSDG, WSDGError, load_demo
 from wsdg.arrays import unit_rows
-from wsdg.features.kernels import nystroem
+from wsdg.kernels import nystroem
 from wsdg.models import auto
 from wsdg.solvers.leave_one_out import Ridge, centre_similarities
 

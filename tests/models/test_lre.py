@@ -10,7 +10,7 @@ from benchmarks.lre import class_problems, reached, scipy_baseline
 from tests.estimator_checks import run_estimator_checks
 from tests.planted import planted
 from wsdg import LRESVM, Cancelled, WSDGError, load_model, monitor, save_model
-from wsdg.features.kernels import mean_gamma, rbf
+from wsdg.kernels import mean_gamma, rbf
 from wsdg.models.lre import likelihood_path
 
 DATA = planted(n=120, classes=3, noise=0.1)

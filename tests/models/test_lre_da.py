@@ -4,7 +4,7 @@ import pytest
 from tests.estimator_checks import run_estimator_checks
 from tests.planted import planted
 from wsdg import LRESVM, LRESVMDA, WSDGError
-from wsdg.features.kernels import rbf
+from wsdg.kernels import rbf
 from wsdg.models import lre_da
 
 DATA = planted(n=90, classes=3, noise=0)

@@ -15,7 +15,7 @@ from tests.planted import planted
 from wsdg import WSDG, WSDGPI, Cancelled, WSDGError, checks, discover_domains, load_demo, monitor
 from wsdg.arrays import unit_rows
 from wsdg.domains import space
-from wsdg.features.kernels import mean_gamma
+from wsdg.kernels import mean_gamma
 
 DATA = planted()
 

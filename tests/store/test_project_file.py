@@ -5,11 +5,12 @@ import pytest
 
 from tests.saved_files import FOLDER, rewritten, small_dataset
 from wsdg import load_demo
+from wsdg.cleaning.retraining import run_reviewed
+from wsdg.cleaning.review import Decision, Review
 from wsdg.errors import DataError
-from wsdg.experiments.plans import Plan, run_plan
-from wsdg.experiments.review import Decision, Review
-from wsdg.experiments.workspace import Result, Workspace
 from wsdg.store.project_file import PROJECT, load_project, project_bytes
+from wsdg.store.workspace import Result, Workspace
+from wsdg.training.plans import Plan
 
 
 @pytest.mark.parametrize("originals", [False, True])
@@ -19,7 +20,7 @@ def test_a_project_comes_back_as_it_was_left(originals):
     )
     first, second = data.ids[:2].tolist()
     review = Review().decide({first: Decision("drop")}).decide({second: Decision("relabel", "fox")})
-    run = run_plan(data, Plan("svm"), review.decisions)
+    run = run_reviewed(data, Plan("svm"), review.decisions)
     settings = {"train.method": "svm", "sweeps.values": [0.5, 1]}
     left = Workspace(data, None, 5, settings, {"train": Result(run, "inputs")}, review)
 

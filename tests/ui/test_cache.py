@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 from wsdg import load_demo
-from wsdg.experiments.plans import Plan, run_plan
+from wsdg.cleaning.retraining import run_reviewed
+from wsdg.training.plans import Plan
 from wsdg.ui.cache import fingerprint, new_cache
 
 
 def key(*inputs):
-    return fingerprint(partial(run_plan, *inputs))[0]
+    return fingerprint(partial(run_reviewed, *inputs))[0]
 
 
 def test_the_key_follows_every_value_and_nothing_else():

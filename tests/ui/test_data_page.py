@@ -7,8 +7,9 @@ from streamlit import config
 from tests import inputs
 from tests.app import button, go, open_page, pictures, settle, text, workspace
 from wsdg.errors import SettingsError, UnavailableError
-from wsdg.features.dinov2 import Dinov2
-from wsdg.ui import data_loading, state
+from wsdg.features.pictures.dinov2 import Dinov2
+from wsdg.ui import state
+from wsdg.ui.data import loading
 
 PETS = inputs.pictures("north/cat", "north/dog", "south/cat", "south/dog", each=5) | {
     "north/cat/![x](y).jpg": b"<html>Not found</html>"
@@ -96,7 +97,7 @@ def test_on_a_shared_server_no_path_or_cluster_can_be_named(listening_on):
         ([], None, "pixels", "tcp://localhost"),
     ):
         with pytest.raises(SettingsError, match="shared"):
-            data_loading.start(data_loading.Request(*request))
+            loading.start(loading.Request(*request))
 
 
 def test_changing_the_demo():

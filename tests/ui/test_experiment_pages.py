@@ -7,9 +7,9 @@ import pytest
 
 from tests.app import button, open_page, pictures, settle, text, workspace
 from tests.chores import small_dataset, wait_until_cancelled
-from wsdg.experiments.runs import train
 from wsdg.experiments.trials import Workbench
 from wsdg.store.project_file import load_project, project_bytes
+from wsdg.training.runs import train
 from wsdg.ui import state
 
 QUICK_SWEEP = {"sweeps.vary": "C", "sweeps.seeds": 1, "sweeps.values-C": [0.01, 1.0]}

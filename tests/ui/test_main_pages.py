@@ -8,8 +8,8 @@ import pytest
 from tests.app import button, go, open_page, pictures, settle, text, workspace
 from tests.planted import table
 from wsdg import METHODS, load_demo
-from wsdg.experiments.parameters import parameters_of
 from wsdg.figures.style import DROPPED, KEPT
+from wsdg.training.parameters import parameters_of
 
 
 def test_the_overview_shows_really_wrong_labels_as_dropped():

@@ -8,10 +8,10 @@ from tests.clips import clip_bytes, scene, write_motions
 from tests.planted import table
 from tests.saved_files import picture, small_dataset
 from wsdg import load, load_demo, load_model, make_method
-from wsdg.experiments.predictions import nearest_rows, predictions_of
-from wsdg.experiments.runs import fit_model
 from wsdg.store.model_file import model_bytes
 from wsdg.store.project_file import load_project, project_bytes
+from wsdg.training.predictions import nearest_rows, predictions_of
+from wsdg.training.runs import fit_model
 from wsdg.ui import state
 
 SVM = {"train.method": "svm"}

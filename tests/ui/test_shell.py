@@ -8,11 +8,11 @@ import pytest
 
 from tests.app import button, go, open_page, settle, text, workspace
 from wsdg import load_demo
+from wsdg.cli.launch import launch
 from wsdg.errors import SettingsError
-from wsdg.experiments import plans
 from wsdg.progress import report
+from wsdg.training import plans
 from wsdg.ui import state
-from wsdg.ui.launch import launch
 
 
 def test_the_address_reproduces_the_view():

@@ -7,8 +7,8 @@ import pytest
 from tests.app import button, open_page, pictures, settle, text, workspace
 from tests.planted import table
 from wsdg import load_demo
-from wsdg.experiments.likelihood import class_view, rank_path
 from wsdg.ui.learn.lessons import LESSONS
+from wsdg.views.likelihood import class_view, rank_path
 
 
 @pytest.mark.parametrize("label", load_demo().classes)

@@ -18,7 +18,7 @@ from wsdg.baselines.base import USE_LESS, Projecting, target_rows
 from wsdg.baselines.svm import SVM
 from wsdg.checks import check_count, check_memory, check_number
 from wsdg.errors import DataError, SettingsError
-from wsdg.features.kernels import mean_gamma, rbf
+from wsdg.kernels import mean_gamma, rbf
 from wsdg.models.base import Classifier
 from wsdg.progress import report
 from wsdg.solvers.mean_matching import invariant_axes, matching_weights

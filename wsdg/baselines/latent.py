@@ -14,7 +14,7 @@ from wsdg.baselines.base import USE_LESS, target_rows
 from wsdg.baselines.svm import SVM
 from wsdg.checks import check_choice, check_memory, check_number
 from wsdg.domains.discovery import discover_domains
-from wsdg.features.kernels import mean_gamma, rbf
+from wsdg.kernels import mean_gamma, rbf
 from wsdg.models.base import Classifier
 from wsdg.progress import monitor, report
 from wsdg.solvers.dam import solve_dam

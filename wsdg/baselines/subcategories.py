@@ -14,7 +14,7 @@ from wsdg.arrays import Array, Seed, encode
 from wsdg.baselines.base import OneVsRest, bags_within, balanced_costs, with_bias
 from wsdg.checks import check_count, check_number
 from wsdg.data.bags import resolve_bags
-from wsdg.features.kernels import factor
+from wsdg.kernels import factor
 from wsdg.progress import check_cancelled
 from wsdg.solvers.subcategories import solve_subcategories
 

@@ -11,7 +11,7 @@ from sklearn.utils import Tags, check_random_state, gen_batches
 
 from wsdg.arrays import Array, Seed, groups
 from wsdg.checks import check_choice, check_length, check_number
-from wsdg.features.kernels import check_kernel_matrix
+from wsdg.kernels import check_kernel_matrix
 from wsdg.models.base import Classifier
 from wsdg.progress import report
 

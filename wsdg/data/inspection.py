@@ -8,7 +8,7 @@ import numpy as np
 from wsdg.arrays import Array, encode
 from wsdg.data.dataset import Dataset
 from wsdg.data.duplicates import near_codes, repeated, row_codes
-from wsdg.data.samples import count, some
+from wsdg.data.readers.samples import count, some
 
 _SMALL_CLASS = 5
 # Where a group of duplicates lies, worst first, and what follows from it.

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from wsdg.checks import check_choice, check_count
-from wsdg.data.assembly import assemble
-from wsdg.data.bagging import BAG_MODES, with_bags
-from wsdg.data.columns import Picks, check_picks
+from wsdg.data.bags import BAG_MODES, with_bags
 from wsdg.data.dataset import Dataset
-from wsdg.data.layouts import check_layout
-from wsdg.data.metadata import is_metadata
-from wsdg.data.pictures import likely_pictures, read_pictures
-from wsdg.data.samples import Samples, some, stack
-from wsdg.data.sources import Input, Source, open_source
-from wsdg.data.tables import PICKLE_SUFFIXES, TABLE_SUFFIXES, read_tables
+from wsdg.data.readers.assembly import assemble
+from wsdg.data.readers.columns import Picks, check_picks
+from wsdg.data.readers.layouts import check_layout
+from wsdg.data.readers.metadata import is_metadata
+from wsdg.data.readers.pictures import likely_pictures, read_pictures
+from wsdg.data.readers.samples import Samples, some, stack
+from wsdg.data.readers.sources import Input, Source, open_source
+from wsdg.data.readers.tables import PICKLE_SUFFIXES, TABLE_SUFFIXES, read_tables
 from wsdg.errors import DataError
 from wsdg.progress import report
 

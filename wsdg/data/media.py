@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from wsdg.data.sources import Content, read_content
+from wsdg.data.readers.sources import Content, read_content
 from wsdg.errors import DataError
 
 

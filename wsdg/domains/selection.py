@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from wsdg.arrays import Array, Seed, groups, unit_rows
 from wsdg.checks import check_count, check_labels
 from wsdg.domains.discovery import discover_domains
-from wsdg.features.kernels import narrow
+from wsdg.kernels import narrow
 from wsdg.progress import monitor, report
 
 _FOLDS = 5

@@ -6,7 +6,7 @@ import numpy as np
 
 from wsdg.arrays import Array
 from wsdg.checks import check_choice, check_memory
-from wsdg.features.kernels import check_kernel_matrix, factor, mean_gamma, narrow, rbf
+from wsdg.kernels import check_kernel_matrix, factor, mean_gamma, narrow, rbf
 from wsdg.solvers.gram import FeatureGram, Gram, MatrixGram
 
 KERNELS = ("linear", "rbf", "precomputed")

@@ -1,1 +1,1 @@
-"""The method table, evaluation, sweeps, comparisons and parallel execution."""
+"""Sweeps, comparisons and the papers' tables."""

@@ -8,12 +8,12 @@ import pandas as pd
 from wsdg.checks import check_count
 from wsdg.data.dataset import Dataset
 from wsdg.errors import SettingsError
-from wsdg.experiments.methods import METHODS, REFERENCE, get_method
 from wsdg.experiments.points import HOLDOUT_NOTE, Lacking, Point, Results, compute, recall
-from wsdg.experiments.runs import known_domains, needs_holdout
 from wsdg.experiments.scenarios import Scenario, Split, check_split, leave_one_out
 from wsdg.experiments.trials import Outcome, make_trial
-from wsdg.experiments.tuning import FOLDS
+from wsdg.methods import METHODS, REFERENCE, get_method
+from wsdg.training.splits import known_domains, needs_holdout
+from wsdg.training.tuning import FOLDS
 
 __all__ = ["Comparison", "ComparisonResult", "Split", "comparison_so_far", "leave_one_out", "run_comparison"]
 

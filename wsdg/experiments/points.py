@@ -11,11 +11,11 @@ import pandas as pd
 from wsdg.checks import check_count
 from wsdg.data.dataset import Dataset
 from wsdg.experiments.executor import Failure, execute
-from wsdg.experiments.memo import Memo
-from wsdg.experiments.methods import METHODS
-from wsdg.experiments.runs import HOLDOUT_SHARE
 from wsdg.experiments.trials import Outcome, Trial, Workbench
+from wsdg.memo import Memo
+from wsdg.methods import METHODS
 from wsdg.progress import report
+from wsdg.training.splits import HOLDOUT_SHARE
 
 HOLDOUT_NOTE = (
     f"The data has no labelled test set, so {HOLDOUT_SHARE:.0%} of each class was held out. "

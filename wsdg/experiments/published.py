@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from wsdg.experiments.methods import METHODS
+from wsdg.methods import METHODS
 
 _PAPER = (
     "Niu, Li, Xu and Cai, Visual Recognition by Learning From Web Data "

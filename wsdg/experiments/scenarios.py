@@ -8,7 +8,7 @@ from wsdg.arrays import Array, encode, groups
 from wsdg.data.dataset import Dataset
 from wsdg.data.noise import inject_noise
 from wsdg.errors import SettingsError
-from wsdg.experiments.runs import known_domains, with_holdout
+from wsdg.training.splits import known_domains, with_holdout
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,14 @@ from wsdg.checks import check_count
 from wsdg.data.bags import resolve_bags
 from wsdg.data.dataset import Dataset
 from wsdg.errors import DataError, SettingsError
-from wsdg.experiments.methods import METHODS, REFERENCE, get_method, make_method
-from wsdg.experiments.parameters import Parameter, parameters_of
 from wsdg.experiments.points import HOLDOUT_NOTE, Lacking, Point, Results, compute, recall
-from wsdg.experiments.review import training_rows
-from wsdg.experiments.runs import needs_holdout, with_holdout
 from wsdg.experiments.scenarios import Scenario
 from wsdg.experiments.trials import make_trial
 from wsdg.features.text import privileged_matrix
+from wsdg.methods import METHODS, REFERENCE, get_method, make_method
 from wsdg.models.wsdg_pi import default_c3, default_lam
+from wsdg.training.parameters import Parameter, parameters_of
+from wsdg.training.splits import needs_holdout, training_rows, with_holdout
 
 # What can be swept, and the method that it is swept for unless others are named.
 VARIABLES = {

@@ -8,8 +8,8 @@ import pandas as pd
 
 from wsdg.checks import check_choice
 from wsdg.experiments.compare import ComparisonResult
-from wsdg.experiments.methods import METHODS
-from wsdg.store.tables import csv_text
+from wsdg.methods import METHODS
+from wsdg.output import csv_text
 
 FORMATS = ("csv", "md", "tex")
 MARKS = {"target": "†", "domains": "‡"}

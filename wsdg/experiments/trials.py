@@ -14,16 +14,16 @@ from wsdg.arrays import Array, encode, unit_rows
 from wsdg.data.dataset import Dataset
 from wsdg.domains.discovery import discover_domains
 from wsdg.domains.space import MAX_MATRIX_SAMPLES
-from wsdg.experiments.memo import Memo
-from wsdg.experiments.methods import METHODS, make_method
-from wsdg.experiments.runs import accuracy_of, configure, fit_bare, is_precomputed, predict_test
 from wsdg.experiments.scenarios import Scenario
-from wsdg.experiments.tuning import tune
-from wsdg.features.kernels import mean_gamma, rbf
+from wsdg.kernels import mean_gamma, rbf
+from wsdg.memo import Memo
+from wsdg.methods import METHODS, make_method
 from wsdg.models.base import Classifier
 from wsdg.models.lre import LRESVM
 from wsdg.models.wsdg import WSDG
 from wsdg.threads import one_thread
+from wsdg.training.runs import accuracy_of, configure, fit_bare, is_precomputed, predict_test
+from wsdg.training.tuning import tune
 
 T = TypeVar("T")
 Settings = tuple[tuple[str, Any], ...]

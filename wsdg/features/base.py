@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from PIL import Image
 
 from wsdg.arrays import Array
-from wsdg.features.clips import Clip
+from wsdg.features.video.clips import Clip
 
 POOLED_FRAMES = 8
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from wsdg.arrays import Array
 from wsdg.errors import DataError
-from wsdg.features.clips import NEEDS_EXTRA, NoVideoSupport
 from wsdg.features.encoders import for_clips, get_encoder, name_on_clips
 from wsdg.features.extraction import Content, is_clip
 from wsdg.features.stored import Source, Stored, Thumbnails, read
-from wsdg.features.trajectories import Trajectories
+from wsdg.features.video.clips import NEEDS_EXTRA, NoVideoSupport
+from wsdg.features.video.trajectories import Trajectories
 from wsdg.features.workers import extract_all
 from wsdg.progress import report
 
@@ -92,7 +92,7 @@ def embed(
     if not digests:
         return result
     if isinstance(chosen, Trajectories):
-        from wsdg.features.codebook import ClipTracks
+        from wsdg.features.video.codebook import ClipTracks
 
         is_train = np.ones(len(kept), bool) if is_test is None else ~np.asarray(is_test, bool)[kept]
         return _with_motion(result, names, ClipTracks(chosen, digests, work.stored), codebook, is_train)

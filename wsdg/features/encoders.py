@@ -5,10 +5,10 @@ from pathlib import Path
 
 from wsdg.errors import SettingsError
 from wsdg.features.base import Encoder
-from wsdg.features.dinov2 import REPOSITORY, Dinov2
-from wsdg.features.hub import HubModel
-from wsdg.features.pixels import Pixels
-from wsdg.features.trajectories import DEFAULT_SIZES, parse_trajectories
+from wsdg.features.pictures.dinov2 import REPOSITORY, Dinov2
+from wsdg.features.pictures.hub import HubModel
+from wsdg.features.pictures.pixels import Pixels
+from wsdg.features.video.trajectories import DEFAULT_SIZES, parse_trajectories
 
 ENCODERS = {
     "dinov2-small": "A neural network that knows objects and scenes. Downloads 88 MB once.",

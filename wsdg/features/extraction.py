@@ -8,10 +8,10 @@ from PIL import Image
 
 from wsdg.arrays import Array
 from wsdg.errors import DataError
-from wsdg.features.clips import Clip, NoVideoSupport
 from wsdg.features.encoders import get_encoder
 from wsdg.features.filetypes import file_type
-from wsdg.features.images import open_image, thumbnail
+from wsdg.features.pictures.images import open_image, thumbnail
+from wsdg.features.video.clips import Clip, NoVideoSupport
 
 # Twice what the encoders look at: decoding a photograph at this size is fast and barely moves its features.
 DECODED_SIDE = 448

@@ -12,7 +12,7 @@ from wsdg.features.cache import Cache
 from wsdg.features.encoders import get_encoder
 from wsdg.features.extraction import Content, Extracted, extract, key_picture
 from wsdg.features.filetypes import HEAD_BYTES, file_type
-from wsdg.features.images import thumbnail
+from wsdg.features.pictures.images import thumbnail
 
 MAX_PICTURE_BYTES = 1_000_000_000
 

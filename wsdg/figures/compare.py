@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from wsdg.experiments.methods import METHODS, REFERENCE
 from wsdg.experiments.tables import marked_title
 from wsdg.figures.style import NEUTRAL, PALETTE, clickable_heatmap, plain, styled
+from wsdg.methods import METHODS, REFERENCE
 
 MAX_NUMBERED_CLASSES = 16
 # Plotly picks each number's colour from its cell's, which goes wrong for a see-through cell on a dark page.

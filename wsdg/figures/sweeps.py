@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from wsdg.experiments.methods import REFERENCE
 from wsdg.experiments.sweeps import SweepResult
 from wsdg.experiments.tables import marked_title
 from wsdg.figures.style import NEUTRAL, PALETTE, styled
+from wsdg.methods import REFERENCE
 
 # Shapes tell the methods apart where colour does not.
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "x", "star")

@@ -13,8 +13,8 @@ from wsdg.checks import check_length, check_memory
 from wsdg.data.bags import random_bags
 from wsdg.data.duplicates import near_codes, row_codes
 from wsdg.domains.space import KernelScorer
-from wsdg.features.kernels import mean_gamma, narrow, nystroem
 from wsdg.features.text import privileged_matrix
+from wsdg.kernels import mean_gamma, narrow, nystroem
 from wsdg.models.base import Classifier
 from wsdg.models.wsdg import WSDG, default_tol
 from wsdg.progress import monitor, report

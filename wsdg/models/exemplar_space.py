@@ -6,7 +6,7 @@ from wsdg.arrays import Array
 from wsdg.checks import check_choice, check_memory
 from wsdg.domains.space import KERNELS, LANDMARKS, MAX_MATRIX_SAMPLES, KernelScorer
 from wsdg.errors import DataError
-from wsdg.features.kernels import check_kernel_matrix, factor, mean_gamma, rbf
+from wsdg.kernels import check_kernel_matrix, factor, mean_gamma, rbf
 
 LARGEST_VALUE = 1e6  # beyond this, squared gradients leave single precision
 

@@ -10,7 +10,7 @@ from wsdg.arrays import Array, Seed, groups
 from wsdg.checks import check_number
 from wsdg.domains.space import MAX_MATRIX_SAMPLES, KernelScorer
 from wsdg.errors import DataError
-from wsdg.features.kernels import mean_gamma, rbf
+from wsdg.kernels import mean_gamma, rbf
 from wsdg.models.lre import LRESVM
 from wsdg.progress import report
 from wsdg.solvers.dam import solve_dam

@@ -1,1 +1,1 @@
-"""Model files, project files and exports."""
+"""What wsdg reads back: models and projects."""

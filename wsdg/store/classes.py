@@ -22,6 +22,10 @@ HOMES = (
     "wsdg.baselines",
     "wsdg.solvers",
     "wsdg.experiments",
+    "wsdg.training",
+    "wsdg.cleaning",
+    "wsdg.views",
+    "wsdg.store.workspace",
     "wsdg.features",
 )
 _PREFIXES = tuple(f"{home}." for home in HOMES)

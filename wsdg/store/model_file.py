@@ -8,8 +8,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from wsdg.errors import DataError
 from wsdg.models.base import Classifier
+from wsdg.output import atomic_file
 from wsdg.store.archive import Format, Source
-from wsdg.store.output import atomic_file
 
 MODEL = Format("model", version=1)
 

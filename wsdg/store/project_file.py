@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from wsdg.cleaning.review import Review
 from wsdg.data.dataset import Dataset
 from wsdg.data.demo import DEMOS, PICTURES, load_demo
-from wsdg.experiments.review import Review
-from wsdg.experiments.workspace import Result, Workspace
 from wsdg.store.archive import Format, Source
 from wsdg.store.saved_media import SavedMedia, pack_media
+from wsdg.store.workspace import Result, Workspace
 
 PROJECT = Format("project", version=1)
 

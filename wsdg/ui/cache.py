@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from wsdg.data.dataset import Dataset
-from wsdg.experiments.memo import Memo
+from wsdg.memo import Memo
 
 
 def new_cache(max_bytes: int) -> Memo[Any]:

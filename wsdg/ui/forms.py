@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from wsdg.experiments.methods import METHODS
-from wsdg.experiments.parameters import Parameter, parameters_of
-from wsdg.experiments.plans import DomainChoice, Plan
+from wsdg.methods import METHODS
+from wsdg.training.parameters import Parameter, parameters_of
+from wsdg.training.plans import DomainChoice, Plan
 from wsdg.ui import controls, state
 from wsdg.ui.links import as_text
 

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from wsdg.experiments.memo import Memo
-from wsdg.experiments.workspace import Result, Workspace
+from wsdg.memo import Memo
 from wsdg.progress import check_cancelled
+from wsdg.store.workspace import Result, Workspace
 from wsdg.ui import state
 from wsdg.ui.job_queue import QUEUE, Job
 from wsdg.ui.text import escape

@@ -7,14 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from wsdg.experiments.runs import Run
-from wsdg.experiments.workspace import Workspace
+from wsdg.exports.report import report_html
+from wsdg.exports.samples import sample_table
+from wsdg.output import csv_text, utf8
 from wsdg.store.model_file import model_bytes
-from wsdg.store.output import utf8
 from wsdg.store.project_file import load_project, project_bytes
-from wsdg.store.report import report_html
-from wsdg.store.samples import sample_table
-from wsdg.store.tables import csv_text
+from wsdg.store.workspace import Workspace
+from wsdg.training.runs import Run
 from wsdg.ui import jobs, state
 
 _OPENING = "project.opening"

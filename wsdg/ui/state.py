@@ -10,8 +10,8 @@ import streamlit as st
 
 from wsdg.data.dataset import Dataset
 from wsdg.data.demo import load_demo
-from wsdg.experiments.memo import Memo
-from wsdg.experiments.workspace import Workspace
+from wsdg.memo import Memo
+from wsdg.store.workspace import Workspace
 from wsdg.ui.cache import fingerprint, new_cache
 from wsdg.ui.job_queue import QUEUE, Job
 

@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from wsdg.experiments.methods import METHODS, REFERENCE
-from wsdg.experiments.plans import Plan, run_plan
-from wsdg.experiments.review import Decision
-from wsdg.experiments.runs import Run
+from wsdg.cleaning.retraining import run_reviewed
+from wsdg.cleaning.review import Decision
 from wsdg.figures.training import convergence_figure
+from wsdg.methods import METHODS, REFERENCE
+from wsdg.training.plans import Plan
+from wsdg.training.runs import Run
 from wsdg.ui import charts, controls, forms, jobs, state
 from wsdg.ui.job_queue import Job
 
@@ -37,7 +38,7 @@ def run_of(
     name: str, plan: Plan, decisions: Mapping[str, Decision], clicked: bool | None = None
 ) -> Run | None:
     """Carry out a plan as a job, showing it converge."""
-    work = partial(run_plan, state.dataset(), plan, decisions)
+    work = partial(run_reviewed, state.dataset(), plan, decisions)
     title = f"Training {METHODS[plan.method].title}"
     return jobs.result(name, title, work, clicked=clicked, live=partial(_live_convergence, name))
 

@@ -9,16 +9,16 @@ import streamlit as st
 
 from wsdg.arrays import Array, groups
 from wsdg.data.synthetic import SHAPES
-from wsdg.experiments.playground import MAX_PLANES, Match, wrong_rows
 from wsdg.figures.algorithm import boundary_figure, objective_figure, weights_figure
 from wsdg.figures.plane import add_points, add_rings
 from wsdg.figures.style import DROPPED, KEPT
 from wsdg.solvers.cutting_planes import Step, margins
 from wsdg.ui import charts, controls, links
-from wsdg.ui.gallery import Strip, strips
+from wsdg.ui.grid.gallery import Strip, strips
 from wsdg.ui.learn.playground import classifier_figure, show_bag
 from wsdg.ui.learn.setup import FLATTENED, SAMPLES, colours_of, current_match
 from wsdg.ui.text import count
+from wsdg.views.playground import MAX_PLANES, Match, wrong_rows
 
 SECONDS_A_STEP = 1.5
 _STEP, _PLAYING = "learn.step", "learn playing since"

@@ -10,14 +10,14 @@ import streamlit as st
 
 from wsdg.arrays import Array
 from wsdg.data.synthetic import NOISE_KINDS, SPREADS
-from wsdg.experiments import lessons
-from wsdg.experiments.playground import Match, wrong_rows
 from wsdg.figures.likelihood import matrix_figure, spectrum_figure
 from wsdg.figures.plane import add_distances, add_means, add_points, add_unseen, regions_figure
 from wsdg.figures.style import class_colours, domain_colour, domain_name
 from wsdg.ui import charts, controls, state
 from wsdg.ui.learn.playground import classifier_figure
 from wsdg.ui.learn.setup import NOISE_NAMES, solved, weight
+from wsdg.views import lessons
+from wsdg.views.playground import Match, wrong_rows
 
 _HEIGHT = 360
 _DOMAIN_COLOURS = [domain_colour(domain) for domain in (0, 1, 3, 5)]  # unlike the classes' blue and orange

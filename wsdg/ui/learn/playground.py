@@ -8,12 +8,12 @@ import streamlit as st
 
 from wsdg.arrays import Array
 from wsdg.data.synthetic import SHAPES
-from wsdg.experiments.playground import Match, wrong_rows
 from wsdg.figures.plane import add_bags, add_points, add_unseen, regions_figure
 from wsdg.ui import charts
-from wsdg.ui.gallery import Strip, rows_of, strips
+from wsdg.ui.grid.gallery import Strip, rows_of, strips
 from wsdg.ui.learn.setup import FLATTENED, colours_of, current_match
 from wsdg.ui.text import count
+from wsdg.views.playground import Match, wrong_rows
 
 OBJECTIVE = (
     r"\min_{h,\,w,\,\xi}\ \tfrac12\sum_{c,m}\|w_{c,m}\|^2 + C_1\sum_l \xi_l - C_2\,\mathrm{SMMD}(B\circ h)"

@@ -8,11 +8,11 @@ import streamlit as st
 
 from wsdg.data.dataset import Dataset
 from wsdg.data.synthetic import NOISE_KINDS, SHAPES, SPREADS, Scene
-from wsdg.experiments.playground import Knobs, Match, match_flattened, match_samples, match_scene
-from wsdg.experiments.runs import with_holdout
 from wsdg.figures.style import class_colours
+from wsdg.training.splits import with_holdout
 from wsdg.ui import controls, jobs, state
 from wsdg.ui.links import as_text
+from wsdg.views.playground import Knobs, Match, match_flattened, match_samples, match_scene
 
 T = TypeVar("T")
 FLATTENED, SAMPLES = "flattened", "samples"

@@ -1,0 +1,71 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from tests.inputs import pictures, write
+from wsdg import WSDGError, load, load_demo
+from wsdg.cleaning.review import Decision
+from wsdg.errors import DataError
+from wsdg.exports.cleaned import decisions_table, write_cleaned
+
+DEMO = load_demo().take(np.r_[0:3, 100:103, -2:0])
+IDS = DEMO.ids.tolist()
+DECISIONS = {IDS[0]: Decision("drop"), IDS[1]: Decision("relabel", "../up: CON"), IDS[2]: Decision("keep")}
+LABELS = ["../up: CON", *DEMO.labels[2:]]
+
+
+def contents(data, labels):
+    return sorted(zip(map(data.media.original, data.ids), labels, data.texts, data.test_mask, strict=True))
+
+
+@pytest.mark.parametrize("name", ["cleaned", "cleaned.zip"])
+def test_the_cleaned_copy_loads_again_with_the_same_files_and_the_new_labels(tmp_path, name):
+    write_cleaned(DEMO, DECISIONS, tmp_path / name)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+    again = load(tmp_path / name, "pixels")
+    assert not again.skipped
+    assert contents(again, again.labels) == contents(DEMO.take(np.arange(1, 8)), LABELS)
+
+
+def test_files_and_classes_whose_names_collide_stay_apart(tmp_path):
+    ids = np.array(["a/1.png", "b/1.PNG", "c/1.png"])
+    data = replace(DEMO.take(np.arange(3)), ids=ids, labels=np.array(["cat", "cat", "Cat"]))
+    write_cleaned(replace(data, media=SimpleNamespace(original=str.encode)), {}, tmp_path / "out")
+    files = list((tmp_path / "out").glob("*/*"))
+    assert sorted(file.read_text() for file in files) == ids.tolist()
+    assert len({str(file).lower() for file in files}) == 3
+    assert len({file.parent.name.lower() for file in files}) == 2
+
+
+def test_features_without_files_become_a_table(tmp_path):
+    write_cleaned(replace(DEMO, media=None), DECISIONS, tmp_path / "out.zip")
+    again = load(tmp_path / "out.zip")
+    assert again.labels.tolist() == LABELS
+    np.testing.assert_array_equal(again.features, DEMO.features[1:])
+
+
+def test_nothing_is_overwritten_and_a_failure_leaves_nothing_behind(tmp_path):
+    (tmp_path / "mine.txt").write_text("mine")
+    with pytest.raises(DataError, match="already exists"):
+        write_cleaned(DEMO, DECISIONS, tmp_path)
+    media = SimpleNamespace(original={IDS[1]: b"only this one"}.get)
+    with pytest.raises(DataError, match=IDS[2]):
+        write_cleaned(replace(DEMO, media=media), DECISIONS, tmp_path / "out")
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+
+
+def test_the_table_has_a_row_for_each_training_sample():
+    table = decisions_table(DEMO, DECISIONS, SimpleNamespace(confidence_=np.arange(6) / 5))
+    assert table["decision"].tolist() == ["drop", "relabel", "keep", "", "", ""]
+    assert table["new_label"].tolist() == ["", *LABELS[:5]]
+    assert table["confidence"].iloc[-1] == 1
+
+
+def test_the_copy_cannot_go_inside_the_folder_that_was_loaded(tmp_path):
+    data = load(write(tmp_path / "pets", pictures("cat", "dog")), "pixels")
+    with pytest.raises(WSDGError, match="inside the input"):
+        write_cleaned(data, {}, tmp_path / "pets/cleaned")
+    write_cleaned(data, {}, tmp_path / "cleaned")
+    assert len(load(tmp_path / "cleaned", "pixels")) == len(data)

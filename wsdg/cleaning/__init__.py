@@ -1,0 +1,1 @@
+"""Verdicts on labels, and a person's decisions about them."""

@@ -1,0 +1,84 @@
+"""A person's decisions about suspect samples, with undo, and the data set that they lead to."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from wsdg.arrays import Array
+from wsdg.data.dataset import Dataset
+from wsdg.errors import DataError, SettingsError
+from wsdg.training.splits import training_rows
+
+Action: TypeAlias = Literal["keep", "drop", "relabel"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What to do with one sample; ``label`` is its new class when the action is "relabel"."""
+
+    action: Action
+    label: str = ""
+
+    def __post_init__(self) -> None:
+        if self.action == "relabel" and not self.label:
+            raise SettingsError("Relabelling needs a class. Choose one, or drop the sample.")
+
+
+@dataclass(frozen=True)
+class Review:
+    """The steps taken so far, oldest first. Each decides one sample or many, and is undone as a whole."""
+
+    steps: tuple[dict[str, Decision], ...] = ()
+
+    @property
+    def decisions(self) -> dict[str, Decision]:
+        """The latest decision for each sample id."""
+        return {sample: decision for step in self.steps for sample, decision in step.items()}
+
+    def decide(self, decisions: Mapping[str, Decision]) -> "Review":
+        """Add one step."""
+        return Review((*self.steps, dict(decisions))) if decisions else self
+
+    def undo(self) -> "Review":
+        """Take back the last step."""
+        return Review(self.steps[:-1])
+
+
+def suggested_decisions(dataset: Dataset, model: object, rows: Iterable[int]) -> dict[str, Decision]:
+    """What a model fitted on :func:`training_rows` advises for the given suspects among them.
+
+    A suspect that looks like another class is relabelled. It is dropped if it belongs to no class, or if
+    the model has no other class to suggest.
+    """
+    train = training_rows(dataset)
+    labels = getattr(model, "suggested_labels_", train.labels)
+    relabel = (labels != train.labels) & ~getattr(model, "off_topic_", np.zeros(len(train), dtype=bool))
+    return {
+        str(train.ids[row]): Decision("relabel", str(labels[row])) if relabel[row] else Decision("drop")
+        for row in rows
+    }
+
+
+def apply_decisions(dataset: Dataset, decisions: Mapping[str, Decision]) -> Dataset:
+    """Drop and relabel training rows. Test rows stay exactly as they are."""
+    labels = dataset.labels.astype(object)
+    bags = None if dataset.bags is None else dataset.bags.astype(object)
+    kept = np.ones(len(dataset), dtype=bool)
+    for row in np.flatnonzero(decided(dataset, decisions) & ~dataset.test_mask):
+        decision = decisions[str(dataset.ids[row])]
+        kept[row] = decision.action != "drop"
+        if decision.action == "relabel" and decision.label != labels[row]:
+            labels[row] = decision.label
+            if bags is not None:
+                bags[row] = f"{decision.label}/relabelled"
+    if not (kept & ~dataset.test_mask).any():
+        raise DataError("Every training sample was dropped. Keep some, or lower the cut-off.")
+    relabelled = replace(dataset, labels=labels.astype(str), bags=None if bags is None else bags.astype(str))
+    return relabelled.take(kept)
+
+
+def decided(dataset: Dataset, decisions: Mapping[str, Decision]) -> Array:
+    """Which rows have a decision."""
+    return np.fromiter((sample in decisions for sample in dataset.ids.tolist()), bool, len(dataset))

@@ -1,0 +1,131 @@
+"""Turning a command's arguments into data and settings, and keeping its outputs off its inputs."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from wsdg.cli.options import DataOptions
+from wsdg.cli.terminal import note
+from wsdg.data.bags import with_bags
+from wsdg.data.dataset import Dataset
+from wsdg.data.demo import DEMOS, load_demo
+from wsdg.data.loading import load
+from wsdg.data.readers.columns import ColumnError
+from wsdg.errors import DataError, SettingsError
+from wsdg.methods import get_method
+
+SHOWN = 10
+
+
+def load_data(source: DataOptions, encoder: str | None = None, **extra: Any) -> Dataset:
+    """Load DATA, with ``encoder`` unless the user named one. A path goes before a demo of the same name."""
+    if source.data in DEMOS and not Path(source.data).exists():
+        demo = load_demo(source.data)
+        if source.test or source.layout or source.columns or source.encoder not in (None, demo.encoder):
+            raise SettingsError(
+                f"The demo '{source.data}' comes ready, with {demo.encoder} features and its own test set. "
+                "Another encoder, test set, layout or column needs data of your own."
+            )
+        return with_bags(demo, source.bags)
+    given: dict[str, Any] = {
+        "test": source.test,
+        "layout": source.layout,
+        "bags": source.bags,
+        "cluster": source.cluster,
+    }
+    if chosen := source.encoder or encoder:
+        given["encoder"] = chosen
+    try:
+        return load(source.data, columns=_picks(source.columns), **given, **extra)
+    except ColumnError as error:
+        advice, found, _ = str(error).partition(" with columns={")
+        raise DataError(f"{advice} with --column ROLE=NAME." if found else advice) from error
+
+
+def account(dataset: Dataset) -> str:
+    """One line that accounts for everything found."""
+    loaded, skipped = len(dataset), len(dataset.skipped)
+    return f"{dataset.name}: {loaded + skipped:,} found = {loaded:,} loaded + {skipped:,} skipped."
+
+
+def read_data(source: DataOptions, **extra: Any) -> Dataset:
+    """Load DATA, and say what was skipped and what to beware of."""
+    dataset = load_data(source, **extra)
+    note(account(dataset))
+    for path, reason in dataset.skipped[:SHOWN]:
+        note(f"Skipped {path}: {reason}")
+    if len(dataset.skipped) > SHOWN:
+        note(f"Skipped {len(dataset.skipped) - SHOWN:,} more; `wsdg inspect` lists them all.")
+    for warning in dataset.warnings:
+        note(f"Warning: {warning}")
+    return dataset
+
+
+def _pairs(option: str, texts: Sequence[str] | None) -> list[tuple[str, str]]:
+    if bad := [text for text in texts or () if "=" not in text]:
+        raise SettingsError(f"{option} takes a name, '=' and a value, and {bad[0]!r} has no '='.")
+    return [(name.strip(), value) for name, _, value in (text.partition("=") for text in texts or ())]
+
+
+def _picks(texts: Sequence[str] | None) -> dict[str, Any]:
+    picks: dict[str, Any] = {}
+    for role, name in _pairs("--column", texts):
+        picks[role] = [*picks.get(role, ()), name] if role in ("features", "ignore") else name or None
+    return picks
+
+
+def _value(text: str) -> Any:
+    for parse in (int, float, json.loads):
+        try:
+            return parse(text.lower().replace("none", "null"))
+        except ValueError:
+            continue
+    return text
+
+
+def parse_settings(texts: Sequence[str] | None) -> dict[str, Any]:
+    """Read NAME=VALUE pairs; a value is a number, true, false, none, or else text."""
+    return {name: _value(text) for name, text in _pairs("--set", texts)}
+
+
+def parse_numbers(text: str | None) -> list[Any] | None:
+    """Read a list with commas. What is no number stays text, for the sweep to refuse by name."""
+    return None if text is None else [_value(part) for part in text.replace(",", " ").split()]
+
+
+def parse_methods(text: str | None) -> list[str]:
+    """Read a list of method names with commas."""
+    names = (text or "").replace(",", " ").split()
+    for name in names:
+        get_method(name)
+    return names
+
+
+def input_around(path: Path, inputs: Sequence[str | Path | None]) -> Path | None:
+    """The input that is this path or holds it, also by way of links."""
+    path = path.expanduser()
+    places = [path.resolve(), *path.resolve().parents, path.parent.resolve(), *path.parent.resolve().parents]
+    existing = [one for name in inputs if name and (one := Path(name).expanduser()).exists()]
+    return next((one for one in existing for at in places if at.exists() and at.samefile(one)), None)
+
+
+def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[str | Path | None], force: bool) -> None:
+    """Refuse, before any work, an output that cannot be written or would replace what it should not."""
+    paths = [path.expanduser() for path in outputs if path is not None]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise SettingsError("Two outputs have the same path. Give each its own.")
+    for path in paths:
+        if path.is_dir():
+            raise SettingsError(f"{path} is a folder. Name a file to write.")
+        if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+            raise SettingsError(f"Cannot write {path}: its folder is missing or read-only. Choose another.")
+        if os.path.lexists(path) and (holder := input_around(path, inputs)):
+            raise SettingsError(
+                f"{path} belongs to the input {holder}, which is never changed. Write elsewhere."
+            )
+        if os.path.lexists(path) and not force:
+            raise SettingsError(f"{path} already exists. Add --force to replace it.")
+        if path.exists() and not path.is_file():
+            raise SettingsError(f"{path} is no ordinary file. Name a file to write.")

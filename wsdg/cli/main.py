@@ -1,0 +1,233 @@
+"""The ``wsdg`` command: its arguments and help. Each command imports its work only when it runs."""
+
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer, echo
+
+from wsdg.cli.options import (
+    Cluster,
+    Columns,
+    Data,
+    DataOptions,
+    Force,
+    Jobs,
+    Seed,
+    Seeds,
+    Settings,
+    reads_data,
+)
+from wsdg.cli.terminal import note, working
+from wsdg.errors import WSDGError
+
+cli = Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        echo(f"wsdg {version('wsdg')}")
+        raise Exit
+
+
+@cli.callback()
+def _root(
+    _: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Train image and video classifiers on noisy web data, and see what was learned."""
+
+
+@cli.command()
+def app(
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="0.0.0.0 serves a class on the network, with no login.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=1, max=65535, metavar="N", help="The port to listen on.")] = 8501,
+) -> None:
+    """Start the app."""
+    from wsdg.cli.launch import launch
+
+    launch(host, port)
+
+
+@cli.command()
+@reads_data
+def inspect(
+    source: DataOptions,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with every skip.")] = False,
+) -> None:
+    """Show what loads, what is skipped, and why."""
+    from wsdg.cli.inspect import inspect_data
+
+    with working():
+        inspect_data(source, as_json)
+
+
+@cli.command()
+@reads_data
+def train(
+    source: DataOptions,
+    out: Annotated[Path, Option(metavar="MODEL", help="The model file to write.")],
+    method: Annotated[
+        str, Option(metavar="NAME", help="auto, wsdg, wsdg-pi, lre-svm, svm, or any other in wsdg.METHODS.")
+    ] = "auto",
+    settings: Settings = None,
+    samples: Annotated[Path | None, Option(metavar="CSV", help="Also write each sample's results.")] = None,
+    report: Annotated[Path | None, Option(metavar="HTML", help="Also write a report with galleries.")] = None,
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """Train a model, and test it beside a plain SVM."""
+    from wsdg.cli.inputs import check_outputs, parse_settings
+    from wsdg.cli.train import train_model
+    from wsdg.training.plans import Plan
+
+    check_outputs([out, samples, report], [source.data, source.test], force)
+    with working():
+        train_model(source, Plan(method, parse_settings(settings), seed=seed), out, samples, report)
+
+
+@cli.command()
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A model file.")],
+    data: Data,
+    out: Annotated[Path, Option(metavar="CSV", help="The table to write: class, domain and scores.")],
+    encoder: Annotated[
+        str | None, Option(metavar="NAME", help="Only for a model that does not know its encoder.")
+    ] = None,
+    columns: Columns = None,
+    cluster: Cluster = None,
+    force: Force = False,
+) -> None:
+    """Classify pictures, clips or rows of features, labelled or not."""
+    from wsdg.cli.inputs import check_outputs
+    from wsdg.cli.predict import predict_data
+
+    check_outputs([out], [model, data], force)
+    with working():
+        predict_data(model, DataOptions(data, encoder=encoder, columns=columns, cluster=cluster), out)
+
+
+@cli.command()
+@reads_data
+def clean(
+    source: DataOptions,
+    out: Annotated[Path, Option(metavar="CSV", help="The table to write: a verdict on each label.")],
+    folder: Annotated[
+        Path | None, Option(metavar="PATH", help="Also write a cleaned copy: a new folder, or a .zip.")
+    ] = None,
+    cutoff: Annotated[
+        float | None,
+        Option(
+            min=0, max=1, metavar="0..1", help="Suspect the labels below this quality. [default: estimated]"
+        ),
+    ] = None,
+    relabel: Annotated[
+        bool, Option(help="Move a suspect that looks like another class there, or else drop it too.")
+    ] = True,
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """Find wrong and off-topic labels with AutoWSDG."""
+    from wsdg.cli.clean import check_copy, clean_data
+    from wsdg.cli.inputs import check_outputs
+
+    check_outputs([out, check_copy(folder, out, source)], [source.data, source.test], force)
+    with working():
+        clean_data(source, out, folder, cutoff=cutoff, relabel=relabel, seed=seed)
+
+
+@cli.command()
+@reads_data
+def compare(
+    source: DataOptions,
+    methods: Annotated[
+        str | None, Option(metavar="A,B", help="The methods, besides the SVM. [default: auto,wsdg,lre-svm]")
+    ] = None,
+    preset: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The methods of a published table: table-1, table-3, table-4, table-5, "
+            "poster-generalisation or poster-adaptation.",
+        ),
+    ] = None,
+    sources: Annotated[
+        list[str] | None, Option("--source", metavar="DOMAIN", help="Train on this domain. Repeatable.")
+    ] = None,
+    targets: Annotated[
+        list[str] | None, Option("--target", metavar="DOMAIN", help="Test on this domain. Repeatable.")
+    ] = None,
+    leave_one_out: Annotated[bool, Option("--leave-one-out", help="Test on each domain in turn.")] = False,
+    tune: Annotated[bool, Option("--tune", help="Choose settings on the training rows alone.")] = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Also write a .csv, .md or .tex file.")] = None,
+    seeds: Seeds = 3,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    force: Force = False,
+) -> None:
+    """Build the papers' tables on your data."""
+    from wsdg.cli import compare as work
+    from wsdg.cli.inputs import check_outputs, read_data
+    from wsdg.experiments.compare import Comparison
+
+    check_outputs([out], [source.data, source.test], force)
+    work.check_format(out)
+    names = work.chosen_methods(methods, preset)
+    with working():
+        dataset = read_data(source)
+        splits = work.chosen_splits(dataset, sources, targets, leave_one_out)
+        work.compare_methods(dataset, Comparison(names, seeds, splits, tune, seed), out, source.cluster, jobs)
+
+
+@cli.command()
+@reads_data
+def sweep(
+    source: DataOptions,
+    over: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="What to vary: eta, C1, C2, n_domains, bag_size, C3, lam, lambda1, lambda2, top_k, C, "
+            "noise or n_samples.",
+        ),
+    ] = "eta",
+    values: Annotated[str | None, Option(metavar="X,Y", help="The values. [default: a usual grid]")] = None,
+    methods: Annotated[
+        str | None, Option(metavar="A,B", help="The methods, besides the SVM. [default: the setting's own]")
+    ] = None,
+    settings: Settings = None,
+    out: Annotated[Path | None, Option(metavar="CSV", help="Also write every point.")] = None,
+    seeds: Seeds = 3,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    force: Force = False,
+) -> None:
+    """Measure accuracy against a setting, the noise or the data's size."""
+    from wsdg.cli.inputs import check_outputs, parse_methods, parse_numbers, parse_settings, read_data
+    from wsdg.cli.sweep import sweep_variable
+    from wsdg.experiments.sweeps import Sweep
+
+    check_outputs([out], [source.data, source.test], force)
+    plan = Sweep(over, parse_methods(methods), parse_numbers(values), seeds, parse_settings(settings), seed)
+    with working():
+        sweep_variable(read_data(source), plan, out, source.cluster, jobs)
+
+
+def main() -> None:
+    """Run the command line. What the user can put right ends in one message and exit status 1."""
+    try:
+        cli(prog_name="wsdg")
+    except (WSDGError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(1)
+    except MemoryError:
+        note("Error: The memory ran out. Use fewer samples, or a linear kernel.")
+        sys.exit(1)

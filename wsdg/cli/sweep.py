@@ -1,0 +1,31 @@
+"""``wsdg sweep``."""
+
+from pathlib import Path
+
+from wsdg.cli.outcome import conclude
+from wsdg.cli.terminal import say, table
+from wsdg.data.dataset import Dataset
+from wsdg.experiments.sweeps import Sweep, run_sweep, sweep_so_far
+from wsdg.methods import METHODS
+from wsdg.output import write_csv
+
+
+def sweep_variable(
+    dataset: Dataset, sweep: Sweep, out: Path | None, cluster: str | None, jobs: int | None
+) -> None:
+    """Print the mean accuracies, and write every point to ``out``. Ctrl-C keeps what has finished."""
+    try:
+        result = run_sweep(dataset, sweep, cluster=cluster, n_jobs=jobs)
+    except KeyboardInterrupt:
+        result = sweep_so_far(dataset, sweep)
+    if out is not None:
+        write_csv(result.table(), out)
+    methods, variable = result.sweep.methods, sweep.variable
+    means = result.summary().set_index([variable, "method"])["accuracy"].map("{:.1%}".format).to_dict()
+    rows = [
+        (f"{value:g}", *(means.get((value, method), "–") for method in methods))
+        for value in result.sweep.values or ()
+    ]
+    table((variable, *(METHODS[method].title for method in methods)), rows)
+    say("Mean test accuracy over the seeds: for looking, not for choosing settings.")
+    conclude(result, out)

@@ -1,0 +1,57 @@
+"""``wsdg train``."""
+
+from pathlib import Path
+
+from wsdg.cleaning.retraining import run_reviewed
+from wsdg.cli.inputs import read_data
+from wsdg.cli.options import DataOptions
+from wsdg.cli.terminal import note, say
+from wsdg.data.dataset import Dataset
+from wsdg.errors import WSDGError
+from wsdg.exports.report import accuracy_lines, report_html
+from wsdg.exports.samples import sample_table, training_table
+from wsdg.methods import METHODS, make_method
+from wsdg.output import write_csv, write_text
+from wsdg.store.model_file import save_model
+from wsdg.training.plans import Plan, fit_plan
+from wsdg.training.runs import Run
+from wsdg.training.splits import needs_holdout, training_rows
+
+
+def train_model(
+    source: DataOptions, plan: Plan, out: Path, samples: Path | None, report: Path | None
+) -> None:
+    """Save a model of all the training rows. Without a test set, a second one is trained for the score."""
+    make_method(plan.method, **plan.params)  # a misspelt name should not wait for the pictures to load
+    dataset = read_data(source)
+    run: Run | None
+    if needs_holdout(dataset):
+        model, training = fit_plan(dataset, plan), training_rows(dataset)
+        run = _held_out_run(dataset, plan, required=report is not None)
+    else:
+        run = run_reviewed(dataset, plan, {})
+        model, training = run.model, run.dataset.train
+    save_model(model, out)
+    if samples is not None:
+        write_csv(
+            training_table(model, training) if run is None or run.held_out else sample_table(run), samples
+        )
+    if run is not None:
+        if report is not None:
+            write_text(report_html(run), report)
+        for line in accuracy_lines(run):
+            say(line)
+    say(f"Wrote {out}: {METHODS[plan.method].title}, trained on all {len(training):,} training samples.")
+    for path in filter(None, (samples, report)):
+        say(f"Wrote {path}.")
+
+
+def _held_out_run(dataset: Dataset, plan: Plan, required: bool) -> Run | None:
+    """Data can be large enough to train on and too small to spare a quarter."""
+    try:
+        return run_reviewed(dataset, plan, {})
+    except WSDGError as error:
+        if required:
+            raise
+        note(f"Warning: The accuracy could not be measured on a held-out part. {error}")
+        return None

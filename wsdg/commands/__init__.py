@@ -1,1 +1,0 @@
-"""The work behind each `wsdg` command; wsdg.cli declares their arguments."""

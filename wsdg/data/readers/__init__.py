@@ -1,0 +1,1 @@
+"""From files to samples: a module for each format and for each rule of layout."""

@@ -1,0 +1,1 @@
+"""What others read: tables, the report and the cleaned folder."""

@@ -1,0 +1,134 @@
+"""The report of one run: a single HTML file with its galleries and plots, which needs no network."""
+
+from collections.abc import Iterator
+from html import escape
+
+import numpy as np
+
+from wsdg.cleaning.suspects import CUTOFF, Suspects, in_turn
+from wsdg.exports.markup import gallery, heading, page, paragraph, plot, table
+from wsdg.figures.outliers import spread_figure
+from wsdg.figures.style import DROPPED, KEPT, domain_colour, domain_name
+from wsdg.figures.training import confusion_classes, confusion_figure, convergence_figure
+from wsdg.methods import METHODS, REFERENCE
+from wsdg.training.parameters import parameters_of
+from wsdg.training.runs import Run
+from wsdg.training.splits import training_rows
+from wsdg.views.domains import typical_rows
+
+MAX_CLASSES, MAX_MISTAKES, MAX_ROWS = 60, 50, 200
+PER_END, PER_DOMAIN = 5, 20
+
+
+def accuracy_lines(run: Run) -> Iterator[str]:
+    """The accuracy beside the plain SVM's, and what qualifies it."""
+    method, where = METHODS[run.method], "held-out" if run.held_out else "test"
+    yield (
+        f"{method.title}: {run.accuracy:.1%} of {(run.dataset.test.labels != '').sum():,} {where} samples. "
+        f"A plain SVM: {run.svm_accuracy:.1%}."
+    )
+    if run.svm_accuracy > run.accuracy and run.method != REFERENCE:
+        yield "The plain SVM wins here."
+    if run.held_out:
+        yield "There is no test set, so a quarter of each class was held out. Its labels are noisy too."
+    if method.sees:
+        yield f"{method.title} sees {method.sees}; the SVM does not."
+
+
+def report_html(run: Run) -> str:
+    """The whole report."""
+    sections = (_summary, _mistakes, _labels, _domains, _training, _data)
+    title = f"{METHODS[run.method].title} on {run.dataset.name}"
+    return page(title, [part for section in sections for part in section(run)])
+
+
+def _summary(run: Run) -> Iterator[str]:
+    headline, *notes = accuracy_lines(run)
+    yield f'<p class="headline">{escape(headline)}</p>'
+    yield from map(paragraph, filter(None, (*notes, METHODS[run.method].summary, run.dataset.description)))
+
+
+def _mistakes(run: Run) -> Iterator[str]:
+    test = run.dataset.test
+    scored = test.labels != ""
+    labels, predictions = test.labels[scored], run.predictions[scored]
+    classes = confusion_classes(labels, predictions)
+    is_cut = len(classes) < len(set(labels) | set(predictions))
+    yield heading("What is taken for what")
+    yield plot(
+        confusion_figure(labels, predictions, classes),
+        "Right answers lie on the diagonal."
+        + f" These are the {len(classes)} most confused classes." * is_cut,
+    )
+    wrong = np.flatnonzero(scored & (test.labels != run.predictions))
+    rows = in_turn(wrong, test.labels)[:MAX_MISTAKES]
+    if len(rows):
+        yield heading(f"Mistakes: {len(rows):,} of {len(wrong):,} shown", 3)
+        yield gallery(test, rows, [f"{test.labels[row]} → {run.predictions[row]}" for row in rows], DROPPED)
+
+
+def _labels(run: Run) -> Iterator[str]:
+    if not hasattr(run.model, "confidence_") or not hasattr(run.model, "margins_"):
+        return
+    samples = training_rows(run.dataset)
+    suspects = Suspects(samples, run.model, by_quality=hasattr(run.model, "label_quality_"))
+    scores, order, cutoff = suspects.scores, suspects.order, CUTOFF
+    yield heading("Which labels are doubted")
+    verdict = f"{len(suspects.below(cutoff)):,} of {len(samples):,} training labels are suspect."
+    if catch := suspects.catch(cutoff):
+        verdict += f" They include {catch.caught:,} of the {catch.wrong:,} that are known to be wrong."
+    yield paragraph(verdict)
+    figure = spread_figure(scores, suspects.score_name, cutoff, suspects.is_wrong())
+    yield plot(figure, "Samples left of the dashed line are suspect.")
+    yield paragraph(
+        f"Each class from its most to its least trusted samples, with their {suspects.score_name}."
+    )
+    for name in samples.classes[:MAX_CLASSES]:
+        rows = order[samples.labels[order] == name][::-1]
+        rows = rows if len(rows) <= 2 * PER_END else np.r_[rows[:PER_END], rows[-PER_END:]]
+        captions = [f"{scores[row]:.2f} {suspects.reason(row)}" for row in rows]
+        yield heading(name, 3)
+        yield gallery(samples, rows, captions, np.where(scores[rows] < cutoff, DROPPED, KEPT))
+    if len(samples.classes) > MAX_CLASSES:
+        yield paragraph(f"These are the first {MAX_CLASSES} classes. The per-sample CSV has all.")
+
+
+def _domains(run: Run) -> Iterator[str]:
+    weights = getattr(run.model, "domain_weights_", None)
+    if weights is None or weights.shape[1] < 2:
+        return
+    samples, domains = training_rows(run.dataset), weights.argmax(axis=1)
+    yield heading("The hidden domains")
+    yield paragraph("The most typical training samples of each domain that was discovered.")
+    for domain, members in enumerate(typical_rows(samples, domains)):
+        rows = in_turn(members, samples.labels)[:PER_DOMAIN]
+        yield heading(f"{domain_name(domain)}: {len(members):,} samples", 3)
+        yield gallery(samples, rows, samples.labels[rows], domain_colour(domain))
+
+
+def _training(run: Run) -> Iterator[str]:
+    yield heading("Training")
+    described, used = parameters_of(run.method, run.dataset), run.model.get_params()
+    facts = [
+        ("Training samples", f"{len(training_rows(run.dataset)):,}"),
+        ("Features", f"{run.dataset.features.shape[1]:,} from {run.dataset.encoder or 'a table'}"),
+        *((one.title, "automatic" if used[name] is None else used[name]) for name, one in described.items()),
+        ("Random seed", used.get("random_state")),
+        ("Training time", f"{run.seconds:.2f} s"),
+    ]
+    yield table(facts)
+    history = getattr(run.model, "objective_history_", None)
+    if isinstance(history, np.ndarray) and history.ndim == 1:
+        settled = getattr(run.model, "converged_", True)
+        ending = "Training ended when it levelled off." if settled else "It had not settled at the end."
+        yield plot(convergence_figure(history, "Step"), f"The objective after each step. {ending}")
+
+
+def _data(run: Run) -> Iterator[str]:
+    data = run.dataset
+    if data.warnings:
+        yield heading("Warnings about the data")
+        yield from map(paragraph, data.warnings)
+    if data.skipped:
+        yield heading(f"Skipped: {min(MAX_ROWS, len(data.skipped)):,} of {len(data.skipped):,} shown")
+        yield table(data.skipped[:MAX_ROWS])

@@ -1,0 +1,39 @@
+"""Everything that one user has chosen and computed: what a project file holds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from wsdg.cleaning.review import Review
+from wsdg.data.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Result:
+    """A computed ``value``, and a fingerprint of its inputs by which it is known to be current or stale."""
+
+    value: Any
+    inputs: str = ""
+
+
+@dataclass(eq=False)
+class Workspace:
+    """One user's work on one data set.
+
+    Attributes
+    ----------
+    demo : str or None
+        The name of the bundled demo that ``dataset`` is, or None for the user's own data.
+    settings : dict
+        The controls that are not at their default, by "page.name": numbers, strings and lists of them.
+    results : dict of str to Result
+        The latest result of each piece of work: domains, runs, sweeps, comparisons.
+    review : Review
+        The user's decisions about suspect samples.
+    """
+
+    dataset: Dataset
+    demo: str | None = None
+    seed: int = 0
+    settings: dict[str, Any] = field(default_factory=dict)
+    results: dict[str, Result] = field(default_factory=dict)
+    review: Review = field(default_factory=Review)

@@ -1,0 +1,1 @@
+"""The one pipeline: data, a method and settings give a run."""

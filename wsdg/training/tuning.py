@@ -1,0 +1,79 @@
+"""Choosing a method's settings by cross-validation on the training rows alone."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wsdg.arrays import encode, groups
+from wsdg.data.dataset import Dataset
+from wsdg.errors import DataError, WSDGError
+from wsdg.methods import METHODS, make_method
+from wsdg.training.runs import accuracy_of, fit_bare, predict_test
+
+FOLDS = 3
+MAX_TUNED = 3
+# In order of importance. A method is tuned on the first few of these that it has.
+_NEIGHBOURS = {
+    "C": lambda cost: (cost / 10, cost * 10),
+    "C1": lambda cost: (cost / 10, cost * 10),
+    "eta": lambda share: (round(share * 0.75, 2), 1.0),
+    "n_domains": lambda count: (max(1, count - 1), count + 1),
+    "top_k": lambda count: (max(1, count // 2), count * 3),
+    "n_components": lambda count: (max(1, count // 2), count * 2),
+    "C2": lambda cost: (cost / 10, cost * 10),
+    "gamma": lambda weight: (weight / 10, weight * 10),
+    "lam": lambda weight: (weight / 10, weight * 10),
+}
+
+
+def candidates(method: str) -> dict[str, tuple[Any, ...]]:
+    """The values that tuning tries besides the default, for each setting that it tunes."""
+    defaults = make_method(method).get_params()
+    found = {
+        name: tuple(value for value in neighbours(default) if value != default)
+        for ending, neighbours in _NEIGHBOURS.items()
+        for name, default in defaults.items()
+        if name.split("__")[-1] == ending and name not in METHODS[method].fixed
+        if isinstance(default, int | float) and default > 0
+    }
+    return dict(list(found.items())[:MAX_TUNED])
+
+
+def _folds(training: Dataset, seed: int) -> list[Dataset]:
+    """Deal each class out evenly. A class of one sample is always trained on."""
+    rng, fold = np.random.default_rng(seed), np.full(len(training), -1)
+    for rows in groups(encode(training.labels)[1]):
+        if len(rows) > 1:
+            fold[rng.permutation(rows)] = np.arange(len(rows)) % FOLDS
+    if fold.max() < 0:
+        raise DataError("Tuning needs a class with at least two training samples. Turn tuning off.")
+    return [replace(training, is_test=fold == number) for number in range(fold.max() + 1)]
+
+
+def tune(training: Dataset, method: str, params: Mapping[str, Any], seed: int) -> dict[str, Any]:
+    """Return the settings that beat the defaults, trying one setting at a time.
+
+    The score is agreement with the given, possibly noisy, labels of the held-out fold. That fold also stands
+    in as the target of an adaptation method, so no test row is seen, with or without its label.
+    """
+    grid = {name: values for name, values in candidates(method).items() if name not in params}
+    if not grid:
+        return {}
+    folds = _folds(training, seed)
+
+    def score(settings: dict[str, Any]) -> float:
+        try:
+            models = ((fit_bare(fold, method, {**params, **settings}, seed), fold) for fold in folds)
+            return sum(accuracy_of(predict_test(model, fold), fold.test.labels) for model, fold in models)
+        except WSDGError:  # impossible on a fold, such as more domains than a class has samples
+            return -1.0
+
+    chosen: dict[str, Any] = {}
+    best = score(chosen)
+    for name, values in grid.items():
+        for value in values:
+            if (reached := score(chosen | {name: value})) > best:
+                best, chosen = reached, chosen | {name: value}
+    return chosen

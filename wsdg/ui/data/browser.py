@@ -1,0 +1,149 @@
+"""Looking through the data: its classes, its bags and its duplicates."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from wsdg.arrays import Array, encode, groups
+from wsdg.data.bags import resolve_bags
+from wsdg.data.dataset import Dataset
+from wsdg.data.duplicates import near_codes, repeated, row_codes
+from wsdg.data.inspection import SCOPES, duplicate_scope
+from wsdg.data.readers.sources import natural_key
+from wsdg.figures.style import class_colours
+from wsdg.ui import controls, jobs, state
+from wsdg.ui.data import report
+from wsdg.ui.grid.gallery import Strip, gallery, pager, strips
+from wsdg.ui.text import count
+
+_VIEWS = {"classes": "Classes", "bags": "Bags", "duplicates": "Duplicates"}
+_ALL = ""  # no class has an empty name
+_PER_STRIP = 14
+
+
+def browse(dataset: Dataset) -> None:
+    """The view that the visitor chose, for all classes or for one."""
+    classes = sorted(dataset.classes, key=natural_key)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        view = controls.choice(
+            "data.browse.view", "Browse", list(_VIEWS), kind="buttons", format_func=_VIEWS.get
+        )
+        name = controls.choice(
+            "data.browse.class",
+            "Class",
+            [_ALL, *classes],
+            format_func=lambda c: c or "All classes",
+            width=240,
+        )
+        in_test = False
+        if view == "classes" and dataset.test_mask.any():
+            sides = ["train", "test"]
+            side = controls.choice(
+                "data.browse.set", "Set", sides, kind="buttons", format_func=str.capitalize
+            )
+            in_test = side == "test"
+    if view == "duplicates":
+        _duplicates(dataset, name)
+    elif view == "bags":
+        _bags(dataset, name)
+    elif name:
+        rows = np.flatnonzero((dataset.labels == name) & (dataset.test_mask == in_test))
+        st.caption("In the order of their files or rows, which is taken as search rank.")
+        gallery(dataset, dataset.ids[rows], key="data class", captions=_captions(dataset, rows), per_page=48)
+    else:
+        _classes(dataset, classes, in_test)
+
+
+def _captions(dataset: Dataset, rows: Array) -> list[str]:
+    if dataset.media is None:
+        return [""] * len(rows) if dataset.domains is None else dataset.domains[rows].tolist()
+    return [name.rpartition("/")[2] for name in dataset.ids[rows].tolist()]
+
+
+def _classes(dataset: Dataset, classes: list[str], in_test: bool) -> None:
+    if dataset.media is None:
+        sides = np.where(dataset.test_mask, "Test samples", "Training samples")
+        sizes = pd.crosstab(dataset.labels, sides).reindex(classes).iloc[:, ::-1]
+        st.caption("This data has no pictures. Choose a class to list its samples.")
+        st.dataframe(sizes.rename_axis(index="Class", columns=None), row_height=28, width="content")
+        return
+    st.caption("The first samples of each class. Choose a class to see all of it, or click a picture.")
+    place, colours = st.container(), class_colours(dataset.classes)
+    shown = []
+    for name in classes[pager(classes, 10, key="data classes", nouns=("class", "classes"))]:
+        ids = dataset.ids[(dataset.labels == name) & (dataset.test_mask == in_test)]
+        shown.append(Strip(ids[:_PER_STRIP], colours=colours[name], title=f"{name} · {len(ids):,}"))
+    with place:
+        strips(dataset, shown, key="data classes", layout="single")
+
+
+def _bag_rows(dataset: Dataset) -> list[Array]:
+    """The training rows of each bag, class by class."""
+    rows = np.flatnonzero(~dataset.test_mask)
+    codes = encode(dataset.labels[rows])[1]
+    bags = resolve_bags(None if dataset.bags is None else dataset.bags[rows], codes, 5)
+    return [rows[bag] for bag in sorted(groups(bags), key=lambda bag: (codes[bag[0]], bag[0]))]
+
+
+def _bags(dataset: Dataset, name: str) -> None:
+    report.bag_mode()
+    bags = [
+        rows for rows in state.cached(partial(_bag_rows, dataset)) if name in (_ALL, dataset.labels[rows[0]])
+    ]
+    if not bags:
+        st.caption("This class has no training samples.")
+        return
+    low, high = min(map(len, bags)), max(map(len, bags))
+    sizes = f"{count(len(bags), 'bag')} of {low if low == high else f'{low} to {high}'} training samples"
+    st.caption(f"{sizes}{', as a bag size of 5 cuts them' if dataset.bags is None else ''}.")
+    numbers: dict[str, int] = {}
+    titles = []
+    for rows in bags:
+        label = str(dataset.labels[rows[0]])
+        numbers[label] = numbers.get(label, 0) + 1
+        titles.append(
+            f"{label}/rank {numbers[label]}" if dataset.bags is None else str(dataset.bags[rows[0]])
+        )
+    _groups(dataset, bags, titles, "bag")
+
+
+def _duplicate_rows(dataset: Dataset) -> list[Array]:
+    return repeated(near_codes(dataset.features, row_codes(dataset.features)))
+
+
+def _duplicates(dataset: Dataset, name: str) -> None:
+    found = jobs.result("data.duplicates", "Comparing samples", partial(_duplicate_rows, dataset))
+    if found is None:
+        return
+    found = [rows for rows in found if name == _ALL or name in dataset.labels[rows]]
+    if not found:
+        st.caption("No two samples here have the same features, or nearly the same.")
+        return
+    st.caption("Samples whose features are the same or nearly so. The most harmful groups come first.")
+    scoped = sorted(
+        ((duplicate_scope(dataset, rows), rows) for rows in found),
+        key=lambda pair: list(SCOPES).index(pair[0]),
+    )
+    _groups(dataset, [rows for _, rows in scoped], [scope for scope, _ in scoped], "group")
+
+
+def _groups(dataset: Dataset, members: list[Array], titles: list[str], noun: str) -> None:
+    """A page of groups, each a strip. Of a very large one, only the first 100 samples are drawn."""
+    place, colours = st.container(), class_colours(dataset.classes)
+    per_page = int(np.clip(120 // max(map(len, members)), 3, 16))
+    page = pager(
+        dataset.ids[[rows[0] for rows in members]], per_page, key=f"data {noun}s", nouns=(noun, f"{noun}s")
+    )
+    shown = [
+        Strip(
+            dataset.ids[rows[:100]],
+            _captions(dataset, rows[:100]),
+            [colours.get(label, "") for label in dataset.labels[rows[:100]].tolist()],
+            title if len(rows) <= 100 else f"{title} · the first 100 of {len(rows):,}",
+        )
+        for rows, title in zip(members[page], titles[page], strict=True)
+    ]
+    with place:
+        strips(dataset, shown, key=f"data {noun}s", layout="packed")

@@ -1,0 +1,1 @@
+"""The parts of the Sweeps and Compare pages."""

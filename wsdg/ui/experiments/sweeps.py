@@ -1,0 +1,150 @@
+"""The parts of the Sweeps page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from wsdg.data.dataset import Dataset
+from wsdg.experiments.sweeps import DATA_VARIABLES, VARIABLES, Sweep, SweepResult, axis_of
+from wsdg.experiments.tables import marked_title
+from wsdg.figures.sweeps import accuracy_curves, time_curves
+from wsdg.methods import METHODS, REFERENCE
+from wsdg.output import csv_text
+from wsdg.training.parameters import Parameter
+from wsdg.ui import charts, controls, forms, state
+from wsdg.ui.experiments.running import last_clicked, method_picker, mistakes, seed_count
+from wsdg.ui.text import count
+
+_HALF_DECADES = tuple(float(f"{step}e{power}") for power in range(-4, 5) for step in (1, 3))
+_COUNTS = (*range(1, 11), 12, 15, 20, 30, 40, 50, 100)
+
+
+def _variable_title(dataset: Dataset, variable: str) -> str:
+    owner = "Data" if variable in DATA_VARIABLES else METHODS[VARIABLES[variable]].title
+    return f"{owner}: {axis_of(dataset, variable).title}"
+
+
+def _spelt(axis: Parameter, value: float) -> str:
+    return f"{value:.0%}" if axis.kind == "share" else f"{value:,g}"
+
+
+def _short_name(axis: Parameter) -> str:
+    return axis.symbol or (axis.label.lower() if " " in axis.label else axis.label)
+
+
+def _offered(axis: Parameter, variable: str) -> list[float]:
+    """The usual grid and the values between and beyond its own."""
+    finer: Sequence[float]
+    if variable == "n_samples":
+        finer = [round(axis.high * tenth / 10) for tenth in range(1, 11)]
+    else:
+        finer = {"share": [step / 20 for step in range(21)], "count": _COUNTS}.get(axis.kind, _HALF_DECADES)
+    return sorted({*axis.grid, *(value for value in finer if axis.low <= value <= axis.high)})
+
+
+def sweep_form(dataset: Dataset) -> Sweep:
+    """Choose what to vary, for which methods, over which values."""
+    left, middle, right = st.columns([5, 5, 2])
+    with left:
+        variable = controls.choice(
+            "sweeps.vary", "Vary", list(VARIABLES), format_func=lambda name: _variable_title(dataset, name)
+        )
+    with middle:
+        owner = VARIABLES[variable]
+        methods = method_picker(f"sweeps.methods-{owner}", [owner])
+    with right:
+        seeds = seed_count("sweeps.seeds")
+    axis = axis_of(dataset, variable, methods)
+    left, right = st.columns([3, 1], vertical_alignment="bottom")
+    with left:
+        values = controls.choices(
+            f"sweeps.values-{variable}",
+            f"Values. {axis.help}",
+            _offered(axis, variable),
+            axis.grid,
+            format_func=lambda value: _spelt(axis, value),
+        )
+    with right:
+        about = "Hold the other settings as you have them on Train. Off, each method is at its defaults."
+        as_trained = controls.toggle("sweeps.as-trained", "As on Train", help=about)
+    held = {method: _train_settings(method) for method in methods} if as_trained else {}
+    return Sweep(variable, (*methods, REFERENCE), tuple(sorted(values)), seeds, held, state.workspace().seed)
+
+
+def _train_settings(method: str) -> dict[str, Any]:
+    plan = forms.plan(method, draw=False)
+    if plan.domains is None:
+        return dict(plan.params)
+    if plan.domains.cap is not None:
+        st.caption("Sweeps find domains without the cap that is set on Domains.")
+    return {**plan.params, "n_domains": plan.domains.count, "discovery": plan.domains.method}
+
+
+def verdict(result: SweepResult) -> None:
+    """Say at how many values each method beats the SVM."""
+    accuracy = result.summary().pivot(index=result.sweep.variable, columns="method", values="accuracy")
+    sentences = []
+    for method in (name for name in result.sweep.methods if name != REFERENCE and name in accuracy):
+        both = accuracy.reindex(columns=[method, REFERENCE]).dropna()
+        title, wins = marked_title(method), int((both[method] > both[REFERENCE] + 1e-9).sum())
+        if wins:
+            sentences.append(f"**{title}** beats the plain SVM at {wins} of {count(len(both), 'value')}.")
+        elif len(both):
+            sentences.append(f"The plain SVM is at least as accurate as **{title}** at every value.")
+    st.markdown(" ".join(sentences))
+
+
+def preview(result: SweepResult) -> None:
+    """The curves of a running sweep."""
+    charts.chart(
+        accuracy_curves(result), "Points appear as they finish. Cancel keeps them.", key="sweep so far"
+    )
+
+
+def curves(result: SweepResult) -> None:
+    """Accuracy beside training time, and the test samples that the chosen point got wrong."""
+    left, right = st.columns([3, 2])
+    with left:
+        by_accuracy = charts.selection(
+            accuracy_curves(result),
+            "Mean accuracy, with a band of one standard deviation over seeds. Click a point for its errors. "
+            "It is test accuracy, so it is for looking, not for choosing. The test set's size alone "
+            f"leaves each figure uncertain by ±{100 * result.chance_margin():.0f} points.",
+            key="sweep accuracy",
+        )
+    with right:
+        by_time = charts.selection(
+            time_curves(result), "Processor seconds for one fit, on one core.", key="sweep time"
+        )
+    method, value = last_clicked("sweep", by_accuracy, by_time) or _usual_point(result)
+    mistakes(
+        result,
+        method,
+        value,
+        f"at {_short_name(result.axis)} = {_spelt(result.axis, value)}",
+    )
+
+
+def _usual_point(result: SweepResult) -> tuple[str, float]:
+    """The first method at its default, or else at the last value that has finished."""
+    finished = [(method, value) for method, value, *_ in result.summary().itertuples(index=False)]
+    order = list(result.sweep.methods)
+    return min(
+        finished,
+        key=lambda point: (order.index(point[0]), point[1] != result.defaults.get(point[0]), -point[1]),
+        default=(REFERENCE, 0),
+    )
+
+
+def download(result: SweepResult) -> None:
+    """Every finished point as CSV."""
+    name = f"sweep-{result.sweep.variable}.csv"
+    st.download_button(
+        "CSV",
+        lambda: csv_text(result.table()),
+        name,
+        "text/csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )

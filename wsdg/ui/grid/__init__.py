@@ -1,0 +1,1 @@
+"""The picture grid and its viewer."""

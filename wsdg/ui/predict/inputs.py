@@ -1,0 +1,118 @@
+"""What the Predict page works on: a model, trained here or opened, and the samples that were dropped in."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from wsdg.data.dataset import Dataset
+from wsdg.data.demo import ENCODER
+from wsdg.data.loading import load
+from wsdg.data.readers.samples import make_unique
+from wsdg.errors import SettingsError
+from wsdg.features.encoders import ENCODERS
+from wsdg.methods import METHODS
+from wsdg.models.base import Classifier
+from wsdg.store.model_file import load_model
+from wsdg.store.workspace import Result
+from wsdg.training.runs import Run
+from wsdg.training.splits import training_rows
+from wsdg.ui import jobs, navigation, state, training
+from wsdg.ui.saving import drop_zone
+from wsdg.ui.text import count, escape
+
+# Kept among the results, so that they outlast a change of page and are saved with the project.
+_MODEL, _SAMPLES = "predict.model", "predict.samples"
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A model, and its run if it was trained here."""
+
+    model: Classifier
+    run: Run | None = None
+
+    @property
+    def data(self) -> Dataset:
+        """Where test samples and neighbours come from: a model file holds no samples of its own."""
+        return state.dataset() if self.run is None else self.run.dataset
+
+    @property
+    def training(self) -> Dataset:
+        return training_rows(self.data)
+
+
+def _kept(name: str) -> Any:
+    """What a job of this name has given, now or earlier."""
+    results = state.workspace().results
+    if (value := jobs.follow(name)) is not None:
+        results[name] = Result(value)
+    return results[name].value if name in results else None
+
+
+def _forget(name: str) -> None:
+    state.workspace().results.pop(name, None)
+
+
+def _open_model(file: Any) -> None:
+    content = file.getvalue()
+    jobs.start(_MODEL, "Opening the model", lambda: (file.name, load_model(content)))
+
+
+def choose_model() -> Predictor | None:
+    """Say which model is in use, and offer another. None while it is being trained."""
+    st.markdown("**Model**")
+    opened = _kept(_MODEL)
+    if opened is not None:
+        name, model = opened
+        facts = [escape(name), type(model).__name__, count(len(model.classes_), "class", "classes")]
+        st.markdown(" · ".join(facts))
+    elif (run := training.current_run()) is not None:
+        where = "held-out" if run.held_out else "test"
+        st.markdown(
+            f"{METHODS[run.method].title}, as set on Train: {run.accuracy:.1%} {where} accuracy, "
+            f"beside a plain SVM's {run.svm_accuracy:.1%}."
+        )
+        training.accuracy_notes(run)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.popover("Open a model file", icon=":material/folder_open:"):
+            drop_zone("A model from Train or `wsdg train`", "predict model", _open_model, width=340)
+        if opened is not None:
+            st.button("Use Train's model", on_click=_forget, args=(_MODEL,))
+            return Predictor(opened[1])
+        navigation.link("train", "Change it")
+    return None if run is None else Predictor(run.model, run)
+
+
+def _read(uploads: list[tuple[str, bytes]], model: Classifier, is_local: bool) -> Dataset:
+    # A file can name any encoder, and some names are a folder on the server or start a download.
+    name = str(getattr(model, "encoder_", None) or ENCODER)
+    is_tuned_video = name.startswith(("trajectories:", "trajectories-bow:"))
+    if not (is_local or is_tuned_video or name.removeprefix("frames:") in ENCODERS):
+        raise SettingsError(
+            f"This model needs the encoder '{name}', which a shared server does not offer. "
+            "Use it on your own machine."
+        )
+    return load(uploads, name, labelled=False, codebook=getattr(model, "codebook_", None))
+
+
+def _load_samples(model: Classifier, files: list[Any]) -> None:
+    names = make_unique([file.name for file in files])  # pictures from several folders may share a name
+    uploads = [(name, file.getvalue()) for name, file in zip(names, files, strict=True)]
+    jobs.start(_SAMPLES, "Reading", partial(_read, uploads, model, state.is_local()))
+
+
+def dropped_samples(model: Classifier) -> Dataset | None:
+    """Take new pictures, clips or a table, and return the latest that were given."""
+    st.markdown("**Your own samples**")
+    drop_zone(
+        "Pictures, clips, a zip or a table of features",
+        "predict samples",
+        partial(_load_samples, model),
+        accept_multiple_files=True,
+    )
+    samples = _kept(_SAMPLES)
+    if samples is not None:
+        st.button("Clear", icon=":material/close:", on_click=_forget, args=(_SAMPLES,))
+    return samples

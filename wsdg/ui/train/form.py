@@ -1,0 +1,86 @@
+"""The Train page's settings panel."""
+
+import streamlit as st
+
+from wsdg.features.encoders import for_clips
+from wsdg.methods import METHODS, OURS
+from wsdg.ui import controls, forms, state
+from wsdg.ui.text import count, escape
+from wsdg.ui.training import RECOMMENDED
+
+VIDEO_ETA = 0.2
+
+
+def method_picker() -> str:
+    """Offer every method, saying which is recommended and which cannot train on this data."""
+    data = state.dataset()
+
+    def describe(name: str) -> str:
+        method = METHODS[name]
+        note = (
+            "recommended" if name == RECOMMENDED else "" if method.family == OURS else method.family.lower()
+        )
+        return " · ".join(filter(None, [method.title, note, "needs more data" if method.lacks(data) else ""]))
+
+    name = controls.choice("train.method", "Method", list(METHODS), RECOMMENDED, format_func=describe)
+    st.caption(escape(METHODS[name].summary))
+    return name
+
+
+def settings(method: str) -> None:
+    """Every parameter of the method; those that the papers vary come first."""
+    if decisions := state.workspace().review.decisions:
+        controls.toggle("train.reviewed", f"Apply my {count(len(decisions), 'review decision')}", True)
+    parameters = forms.offered(method)
+    if forms.takes_domains(method):
+        forms.domain_choice(draw=True)
+    for name, row in parameters.items():
+        if row.grid:
+            forms.parameter(method, name, row, draw=True)
+    if others := {name: row for name, row in parameters.items() if not row.grid}:
+        with st.expander("More settings"):
+            for name, row in others.items():
+                forms.parameter(method, name, row, draw=True)
+    if method == RECOMMENDED:
+        st.caption("To turn the knobs yourself, and to train on the hidden domains:")
+        st.button(
+            "Use the paper's WSDG", on_click=controls.assign, args=("train.method", "wsdg"), width="stretch"
+        )
+    _presets(method, has_eta="eta" in parameters)
+
+
+def _presets(method: str, *, has_eta: bool) -> None:
+    if has_eta or for_clips(state.dataset().encoder):
+        st.button(
+            f"Paper's video preset (η = {VIDEO_ETA})",
+            on_click=_use_video_preset,
+            args=(method if has_eta else "wsdg",),
+            help="For web videos the paper keeps only one clip in five from each bag.",
+            icon=":material/movie:",
+            width="stretch",
+        )
+    if method != RECOMMENDED:
+        st.button(
+            "Reset the settings",
+            on_click=_reset,
+            args=(method,),
+            icon=":material/restart_alt:",
+            width="stretch",
+        )
+        st.caption("Recommended: AutoWSDG, which needs no tuning.")
+        st.button(
+            "Use AutoWSDG", on_click=controls.assign, args=("train.method", RECOMMENDED), width="stretch"
+        )
+
+
+def _use_video_preset(method: str) -> None:
+    controls.assign("train.method", method)
+    controls.reset(forms.setting_name(method))
+    controls.assign(forms.setting_name(method, "eta"), VIDEO_ETA)
+
+
+def _reset(method: str) -> None:
+    controls.reset(forms.setting_name(method))
+    if forms.takes_domains(method):
+        for name in ("count", "method", "cap"):
+            controls.reset(f"domains.{name}")

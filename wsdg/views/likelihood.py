@@ -1,0 +1,112 @@
+"""What the Likelihood page shows: one class's likelihood matrices, and the kernel ordered by domain."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wsdg.arrays import Array, unit_rows
+from wsdg.data.dataset import Dataset
+from wsdg.domains.blocks import Blocks, find_blocks
+from wsdg.models.lre import LRESVM, likelihood_path
+from wsdg.solvers.exemplar_objective import ExemplarCosts
+from wsdg.training.runs import Run, configure, is_precomputed, model_input
+
+METHOD = "lre-svm"
+
+
+@dataclass(frozen=True)
+class Likelihoods:
+    """One likelihood matrix with its singular values, and the ``threshold`` below which F drops them."""
+
+    G: Array
+    singular_values: Array
+    threshold: float
+
+    @property
+    def rank(self) -> int:
+        """The rank of F."""
+        return int((self.singular_values > self.threshold).sum())
+
+
+@dataclass(frozen=True)
+class ClassView:
+    """A class's exemplars under E-SVMs (``plain``) and LRE-SVMs, and the blocks of the latter."""
+
+    ids: Array
+    plain: Likelihoods
+    low_rank: Likelihoods
+    blocks: Blocks
+
+
+@dataclass(frozen=True)
+class Vote:
+    """A class's most confident exemplars for one sample; the mean of ``likelihoods`` is its score."""
+
+    label: str
+    ids: Array
+    likelihoods: Array
+
+
+def describe(G: Array, model: LRESVM, lambda1: float) -> Likelihoods:
+    """G as the model's low-rank term sees it at this lambda1."""
+    threshold = ExemplarCosts(model.C1, model.C2, lambda1, model.lambda2).threshold
+    return Likelihoods(G, np.linalg.svd(G, compute_uv=False), threshold)
+
+
+def _path(
+    samples: Dataset, label: str, params: Mapping[str, Any], seed: int, lambda1s: list[float] | None
+) -> tuple[Array, list[Likelihoods]]:
+    model = configure(samples, METHOD, params, seed)
+    assert isinstance(model, LRESVM)
+    lambda1s = lambda1s or [0.0, model.lambda1]
+    X = samples.kernel if is_precomputed(model) else samples.features
+    rows, matrices = zip(*likelihood_path(model, X, samples.labels, label, lambda1s), strict=True)
+    return rows[0], [describe(G, model, lambda1) for G, lambda1 in zip(matrices, lambda1s, strict=True)]
+
+
+def class_view(samples: Dataset, label: str, params: Mapping[str, Any], seed: int) -> ClassView:
+    """Train one class's exemplars without the low-rank term and with it."""
+    rows, (plain, low_rank) = _path(samples, label, params, seed, None)
+    return ClassView(samples.ids[rows], plain, low_rank, find_blocks(low_rank.G))
+
+
+def rank_path(
+    samples: Dataset, label: str, params: Mapping[str, Any], seed: int, lambda1s: list[float]
+) -> list[int]:
+    """The rank of one class's F at each lambda1."""
+    return [matrix.rank for matrix in _path(samples, label, params, seed, lambda1s)[1]]
+
+
+def votes(run: Run, row: int) -> list[Vote]:
+    """The winning class and the runner-up for a row of ``run.dataset.test``."""
+    model, data = run.model, run.dataset
+    assert isinstance(model, LRESVM)
+    if is_precomputed(model):
+        X = model_input(model, data)[data.test_mask][[row]]
+    else:
+        X = data.test.features[[row]]
+    found = []
+    for label in model.classes_[np.argsort(-model.class_scores(X)[0], kind="stable")[:2]]:
+        rows, likelihoods = model.top_exemplars(X, label)
+        found.append(Vote(str(label), data.train.ids[rows[0]], likelihoods[0]))
+    return found
+
+
+def kernel_view(samples: Dataset, domains: Array, rows: Array, by_style: bool) -> tuple[Array, Blocks]:
+    """The kernel between the given rows, and their order by domain and then by class.
+
+    With ``by_style`` each class's mean is first taken away, which leaves what the domains share.
+    """
+    if samples.kernel is None:
+        vectors = unit_rows(samples.features[rows])
+        K = vectors @ vectors.T
+    else:
+        K = samples.kernel[np.ix_(rows, rows)]
+    labels = samples.labels[rows]
+    if by_style:
+        same = labels[:, None] == labels
+        centring = np.eye(len(rows)) - same / same.sum(axis=1)
+        K = centring @ K @ centring
+    return K, Blocks(np.lexsort((labels, domains[rows])), np.bincount(domains[rows]).tolist())

@@ -1,0 +1,120 @@
+"""WSDG beside a plain SVM with every cutting plane kept, on points in the plane or on real features."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
+
+from wsdg.arrays import Array, unit_rows
+from wsdg.baselines.svm import SVM
+from wsdg.data.dataset import Dataset
+from wsdg.data.synthetic import TEST_PER_CLASS, TRAINING_PER_CLASS, Scene, make_scene
+from wsdg.errors import SettingsError
+from wsdg.models.wsdg import WSDG
+from wsdg.training.runs import accuracy_of
+from wsdg.training.splits import with_holdout
+from wsdg.views.domains import class_sample
+
+# Few enough planes to step through in a lecture, and loose enough for a slider to feel live.
+MAX_PLANES = 12
+TOL = 3e-3
+PLANE_RADIUS = 1.5
+
+
+@dataclass(frozen=True)
+class Knobs:
+    """WSDG's settings."""
+
+    n_domains: int = 2
+    eta: float = 0.8
+    C1: float = 1.0
+    C2: float = 1.0
+    bag_size: int = 5
+    seed: int = 0
+
+    def model(self, *, normalize: bool = False) -> WSDG:
+        """An unfitted WSDG. Scaling rows would put points of the plane on a circle, so it is off for them."""
+        return WSDG(
+            self.n_domains,
+            self.eta,
+            self.C1,
+            self.C2,
+            self.bag_size,
+            normalize=normalize,
+            discovery="auto",
+            max_planes=MAX_PLANES,
+            tol=TOL,
+            random_state=self.seed,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Both classifiers, with their accuracy on ``data.test``: WSDG's after each cutting plane."""
+
+    data: Dataset
+    model: WSDG
+    svm: SVM
+    accuracies: list[float]
+    svm_accuracy: float
+
+    def scores(self, X: Array, step: int) -> Array:
+        """WSDG's class scores once plane ``step``, counted from 0, was added."""
+        return next(islice(self.model.staged_class_scores(X), step, None))
+
+
+def match(data: Dataset, knobs: Knobs, *, normalize: bool = False, weights: Array | None = None) -> Match:
+    """Train both. A class with fewer samples than domains lowers their number."""
+    train, test = data.train, data.test
+    smallest = int(np.unique(train.labels, return_counts=True)[1].min())
+    model = replace(knobs, n_domains=min(knobs.n_domains, smallest)).model(normalize=normalize)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the page says so itself
+        model.fit(train.features, train.labels, train.bags, domain_weights=weights, keep_steps=True)
+    svm = SVM(normalize=normalize).fit(train.features, train.labels)
+    accuracies = [
+        accuracy_of(model.classes_[scores.argmax(axis=1)], test.labels)
+        for scores in model.staged_class_scores(test.features)
+    ]
+    return Match(data, model, svm, accuracies, accuracy_of(svm.predict(test.features), test.labels))
+
+
+def match_scene(scene: Scene, knobs: Knobs) -> Match:
+    """Train both on made-up points."""
+    return match(make_scene(scene), knobs)
+
+
+def match_samples(dataset: Dataset, knobs: Knobs) -> Match:
+    """Train both on the data's own features; of a large data set, on a sample of each class."""
+    split = with_holdout(dataset)
+    sides = (np.flatnonzero(side) for side in (~split.test_mask, split.test_mask & (split.labels != "")))
+    rows = np.concatenate([side[class_sample(split.labels[side])] for side in sides])
+    return match(_features_only(split).take(rows), knobs, normalize=True)
+
+
+def match_flattened(dataset: Dataset, classes: Sequence[str], knobs: Knobs) -> Match:
+    """Train both on the first samples of a few classes, reduced to two dimensions by PCA."""
+    split = with_holdout(dataset)
+    limits = ((~split.test_mask, TRAINING_PER_CLASS), (split.test_mask, TEST_PER_CLASS))
+    rows = [np.flatnonzero(side & (split.labels == name))[:most] for side, most in limits for name in classes]
+    data = _features_only(split).take(np.concatenate(rows))
+    if not data.test_mask.any():
+        raise SettingsError("None of these classes has a test sample. Choose other classes.")
+    X = np.asarray(data.features, dtype=np.float64)
+    X = unit_rows(X) if X.shape[1] > 2 else np.pad(X, ((0, 0), (0, 2 - X.shape[1])))
+    with np.errstate(invalid="ignore"):  # identical rows have no variance to share out
+        points = PCA(2, random_state=knobs.seed).fit(X[~data.test_mask]).transform(X)
+    radius = np.sqrt(2 * (points[~data.test_mask] ** 2).mean())
+    return match(replace(data, features=points * PLANE_RADIUS / (radius or 1)), knobs)
+
+
+def _features_only(dataset: Dataset) -> Dataset:
+    return replace(dataset, kernel=None, descriptors=None, codebook=None)
+
+
+def wrong_rows(samples: Dataset) -> Array:
+    """Which samples are known to be labelled wrongly; none where the truth is unknown."""
+    return samples.labels != (samples.labels if samples.true_labels is None else samples.true_labels)
