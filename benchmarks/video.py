@@ -9,9 +9,9 @@ from joblib import cpu_count
 import wsdg
 from benchmarks.common import data_parser, print_table, timed
 from wsdg.data.dataset import Dataset
-from wsdg.features.extraction import Content
+from wsdg.features.extraction import extract
 from wsdg.features.video.clips import Clip
-from wsdg.features.workers import extract_all
+from wsdg.parallel import run_all
 
 ENCODERS = ("trajectories", "trajectories-bow", "frames")
 METHODS = ("svm", "lre-svm")
@@ -55,8 +55,7 @@ def accuracy_rows(folder: Path) -> Iterator[list[str]]:
 
 def frames_a_second(paths: list[Path]) -> float:
     """Decoding, tracking and thumbnails, without the cache."""
-    batches: list[dict[Path, Content]] = [{path: path} for path in paths]
-    _, seconds = timed(lambda: list(extract_all(batches, "trajectories", None)))
+    _, seconds = timed(lambda: list(run_all(extract, [(path, [path]) for path in paths], "trajectories")))
     return sum(Clip(path).n_frames for path in paths) / seconds
 
 

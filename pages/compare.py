@@ -1,8 +1,8 @@
 """Compare: the papers' tables, made on the user's data."""
 
 import streamlit as st
-from wsdg.running.compare import comparison_so_far, run_comparison
 
+from wsdg.experiments.compare import comparison_so_far, run_comparison
 from wsdg.ui import state
 from wsdg.ui.experiments import compare, running
 from wsdg.ui.navigation import header

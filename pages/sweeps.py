@@ -1,8 +1,8 @@
 """Sweeps: accuracy and training time against a setting, the label noise or the number of samples."""
 
 import streamlit as st
-from wsdg.running.sweeps import run_sweep, sweep_so_far
 
+from wsdg.experiments.sweeps import run_sweep, sweep_so_far
 from wsdg.ui import state
 from wsdg.ui.experiments import running, sweeps
 from wsdg.ui.navigation import header

@@ -1,4 +1,4 @@
-"""Small data sets for experiments, and tasks that worker processes can import."""
+"""Small data sets, short ways to train on them, and tasks that worker processes can import."""
 
 import os
 import time
@@ -7,8 +7,10 @@ import numpy as np
 
 from tests.planted import planted
 from wsdg.data.dataset import Dataset
-from wsdg.errors import SettingsError
 from wsdg.progress import check_cancelled
+from wsdg.training.inputs import model_input
+from wsdg.training.plans import Plan, fit_plan
+from wsdg.training.predictions import predictions_of
 
 
 def small_dataset(seed=0, n=72, **options):
@@ -25,30 +27,28 @@ def small_dataset(seed=0, n=72, **options):
     )
 
 
-def divide(dividend, divisor):
-    if divisor < 0:
-        raise SettingsError("Give a positive divisor.")
-    return dividend / divisor
-
-
-def wait_until_cancelled(started, task):
+def wait_until_cancelled(task, started):
     started.set()
     while True:
         check_cancelled()
         time.sleep(0.01)
 
 
-def risky(shared, task):
-    """Return the process id. "once" kills its process the first time, and "always" every time.
-
-    In the process that started the work, a task waits for the file "release", so the others go elsewhere.
-    """
-    folder, home = shared
-    if os.getpid() == home:
-        while not (folder / "release").exists():
-            check_cancelled()
-            time.sleep(0.02)
-    elif task == "always" or (task == "once" and not (folder / "died").exists()):
+def risky(task, folder):
+    """Return the process id. "once" kills its process the first time."""
+    if task == "once" and not (folder / "died").exists():
         (folder / "died").touch()
         os._exit(1)
     return os.getpid()
+
+
+def fit_model(data, method, params=None, **given):
+    return fit_plan(data, Plan(method, params or {}), **given)
+
+
+def class_scores(model, data):
+    return model.class_scores(model_input(model, data))
+
+
+def predict(model, data):
+    return predictions_of(model, data).predicted

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from tests.chores import predict
 from tests.saved_files import small_dataset
 from wsdg import load, load_demo, load_model
 from wsdg.cli.main import main
-from wsdg.training.runs import predict
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from wsdg.experiments.compare import Comparison, Split, comparison_so_far, leave
 from wsdg.experiments.published import PRESETS
 from wsdg.experiments.tables import accuracy_table, export_comparison
 from wsdg.figures.compare import accuracy_against_time, accuracy_bars, class_heatmap
-from wsdg.training import tuning
+from wsdg.training import runs, tuning
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +67,14 @@ def test_a_method_that_crashes_does_not_stop_the_rest(monkeypatch):
 def test_tuning_finds_a_better_cost_without_seeing_a_test_row(data, monkeypatch):
     # Far from the origin, unit rows are nearly equal, and the default cost is too low to tell them apart.
     data = replace(data, features=data.features + 6).take(np.r_[:66, 66:72:3, 72:144])
-    seen, fit = set(), tuning.fit_bare
-    monkeypatch.setattr(tuning, "fit_bare", lambda fold, *args: seen.update(fold.ids) or fit(fold, *args))
+    seen, tune, fit = set(), runs.tune, runs.fit_plan
+
+    def watched(*args):
+        with monkeypatch.context() as patch:
+            patch.setattr(runs, "fit_plan", lambda fold, *rest: seen.update(fold.ids) or fit(fold, *rest))
+            return tune(*args)
+
+    monkeypatch.setattr(runs, "tune", watched)
     plain, tuned = (compare(data, ["svm"], seeds=1, tune=tune).table().iloc[0] for tune in (False, True))
     assert tuned["tuned"] == "C = 10" and tuned["accuracy"] > plain["accuracy"] + 0.1
     compare(data, ["sa"], seeds=1, tune=True)

@@ -6,13 +6,14 @@ import pytest
 
 from tests.chores import small_dataset
 from wsdg.errors import Cancelled, DataError, SettingsError
-from wsdg.experiments import points, trials
-from wsdg.experiments.scenarios import Scenario
+from wsdg.experiments import points
 from wsdg.experiments.sweeps import VARIABLES, Sweep, run_sweep, sweep_so_far
 from wsdg.figures.sweeps import accuracy_curves
 from wsdg.memo import Memo
 from wsdg.progress import monitor
+from wsdg.training import runs as pipeline
 from wsdg.training.runs import train
+from wsdg.training.scenarios import Scenario
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def spy(monkeypatch, owner, name):
         ("wsdg", "eta", [0.2, 1.0], {}, 24),
         ("wsdg", "n_domains", [1, 3], {"discovery": "hoffman"}, 24),
         ("wsdg", "C1", [0.01, 100], {"kernel": "rbf"}, 24),
-        ("wsdg", "C1", [0.01, 100], {}, 80),
+        ("wsdg", "C1", [0.01, 100], {"cap": 1}, 80),
         ("lre-svm", "top_k", [1, 20], {}, 24),
     ],
 )
@@ -57,20 +58,15 @@ def test_each_point_is_what_training_alone_gives(method, variable, values, param
     assert len(seen) == 2
 
 
-def test_points_share_their_domains_kernels_and_exemplars(data, monkeypatch):
-    monkeypatch.setattr(trials, "_warm", {"wsdg", "svm", "lre-svm"})
-    discoveries, kernels, fits = (
-        spy(monkeypatch, trials, name) for name in ("_discover", "_kernel", "fit_bare")
-    )
-    run_sweep(data, Sweep("C2", values=[0, 1, 5], seeds=2, params={"kernel": "rbf"}), n_jobs=1)
-    assert (len(discoveries), len(kernels), len(fits)) == (2, 1, 3 * 2 + 2)
-    run_sweep(data, Sweep("top_k", values=[1, 2, 3], seeds=1), n_jobs=1)
-    assert len(fits) == 9
+def test_one_model_serves_every_value_of_a_setting_for_prediction(data, monkeypatch):
+    fits = spy(monkeypatch, pipeline, "fit_plan")
+    assert run_sweep(data, Sweep("top_k", values=[1, 2, 3], seeds=1), n_jobs=1).complete
+    assert [plan.method for _, plan, *_ in fits] == ["lre-svm", "svm"]
 
 
 def test_a_cancelled_sweep_keeps_its_points_and_none_is_computed_twice(data, monkeypatch):
     sweep, cancel, arrived = Sweep("C", values=[0.01, 0.1, 1, 10], seeds=1), Event(), []
-    runs = spy(monkeypatch, trials.Workbench, "run")
+    runs = spy(monkeypatch, points, "outcomes_of")
 
     def note(point):
         arrived.append(point.condition)
@@ -98,9 +94,9 @@ def test_a_point_that_fails_is_reported_and_tried_again(data, monkeypatch):
         ["wsdg", 1],
     ]
     assert (result.table()["error"] != "").sum() == 3
-    runs = spy(monkeypatch, trials.Workbench, "run")
+    runs = spy(monkeypatch, points, "outcomes_of")
     run_sweep(data, sweep, n_jobs=1)
-    assert [trial.params for _, trial in runs] == [(("n_domains", 40),)]
+    assert [plan.params for [plan], _ in runs] == [{"n_domains": 40}]
 
 
 def test_a_fit_that_did_not_converge_is_reported(data):

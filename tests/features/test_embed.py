@@ -1,5 +1,4 @@
 import pickle
-import socket
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -9,8 +8,7 @@ import numpy as np
 import pytest
 
 from tests.pictures import saved, smooth_picture
-from wsdg.errors import Cancelled, DataError, UnavailableError
-from wsdg.features.cluster import connect
+from wsdg.errors import Cancelled, DataError
 from wsdg.features.embed import embed
 from wsdg.features.pictures.images import open_image
 from wsdg.features.pictures.pixels import Pixels
@@ -115,7 +113,7 @@ def test_a_cancelled_load_resumes(encoded):
 
 
 def test_files_are_not_held_in_memory(monkeypatch):
-    monkeypatch.setattr("wsdg.features.workers.cpu_count", lambda: 2)
+    monkeypatch.setattr("wsdg.parallel.cpu_count", lambda: 2)
     padded = [(name, lambda read=read: read() + bytes(1_000_000)) for name, read in pictures(60)]
     embed(pictures(1), "pixels")
     tracemalloc.start()
@@ -142,19 +140,3 @@ def test_a_cluster_does_the_work_and_this_machine_keeps_the_results(cluster, enc
     embed(files, "pixels")
     assert len(encoded) == 6
     np.testing.assert_array_equal(result.features, expected(6))
-
-
-def test_a_cluster_without_workers_is_explained(cluster):
-    cluster.scale(0)
-    cluster.sync(cluster._correct_state)
-    with pytest.raises(UnavailableError, match="no workers"), connect(cluster.scheduler_address, 0.5):
-        pass
-
-
-def test_a_wrong_address_is_explained():
-    pytest.importorskip("distributed")
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        for address in (f"tcp://127.0.0.1:{closed.getsockname()[1]}", " ", "nonsense://127.0.0.1:x"):
-            with pytest.raises(UnavailableError, match="No Dask scheduler answers"), connect(address, 0.2):
-                pass

@@ -8,6 +8,7 @@ from skimage.feature import fisher_vector
 from sklearn.mixture import GaussianMixture
 
 import wsdg
+from tests.chores import class_scores, fit_model, predict
 from tests.clips import clip_bytes, scene, write_motions
 from tests.pictures import saved, smooth_picture
 from wsdg.features.embed import embed
@@ -16,7 +17,6 @@ from wsdg.features.video import tracking
 from wsdg.features.video.pyramid import distances, volume_of
 from wsdg.features.video.tracking import DESCRIPTORS, find_tracks
 from wsdg.features.video.vocabulary import FisherVocabulary
-from wsdg.training.runs import class_scores, fit_model, predict
 
 SMALL = "trajectories:size=8"
 

@@ -10,12 +10,12 @@ import pytest
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
+from tests.chores import class_scores, fit_model
 from tests.saved_files import FOLDER, rewritten, small_dataset
 from wsdg import METHODS, WSDG, load_model, make_method, save_model
 from wsdg.errors import DataError
 from wsdg.store.classes import storable_classes
 from wsdg.store.model_file import MODEL, model_bytes
-from wsdg.training.runs import class_scores, fit_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 DATA = small_dataset()

@@ -5,13 +5,14 @@ import pytest
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from tests.chores import small_dataset
+from tests.chores import fit_model, predict, small_dataset
 from tests.clips import write_motions
-from wsdg import METHODS, WSDG, load, make_method
+from wsdg import METHODS, WSDG, discover_domains, load, make_method
 from wsdg.errors import DataError, SettingsError
+from wsdg.methods import gives
 from wsdg.training import runs
 from wsdg.training.parameters import parameters_of
-from wsdg.training.runs import fit_model, predict, train
+from wsdg.training.runs import train
 from wsdg.training.splits import with_holdout
 
 
@@ -31,11 +32,12 @@ def test_a_run_is_the_estimator_itself_beside_scikit_learns_svm(data):
 
 
 def test_the_svm_is_trained_once_for_equal_data(monkeypatch):
-    first = runs.svm_accuracy(small_dataset(5))
-    monkeypatch.setattr(runs, "fit_bare", None)
-    assert runs.svm_accuracy(small_dataset(5)) == first
+    first, again, other = (train(small_dataset(seed), "smil") for seed in (5, 5, 6))
+    accuracy = first.svm_accuracy
+    monkeypatch.setattr(runs, "fit_plan", None)
+    assert again.svm_accuracy == accuracy
     with pytest.raises(TypeError):
-        runs.svm_accuracy(small_dataset(6))
+        _ = other.svm_accuracy
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -45,8 +47,26 @@ def test_every_method_trains_by_name_and_offers_settings_that_it_accepts(name):
         data, texts=np.array([f"photo of {label}{row % 2}" for row, label in enumerate(data.labels)])
     )
     defaults = {key: parameter.default for key, parameter in parameters_of(name, data).items()}
-    assert train(data, name, defaults).accuracy > 0.6
+    run = train(data, name, defaults)
+    assert run.accuracy > 0.6
     assert defaults or name == "auto"
+    signs = {
+        "verdicts": "label_quality_",
+        "confidence": "confidence_",
+        "domains": "domain_scores",
+        "planes": "planes_",
+        "convergence": "converged_",
+        "probabilities": "predict_proba",
+    }
+    has = {what for what, attribute in signs.items() if hasattr(run.model, attribute)}
+    assert has == set(METHODS[name].gives) == {what for what in signs if gives(run.model, what)}
+
+
+def test_a_cap_gives_the_domains_that_discovery_alone_finds_with_it(data):
+    capped, free = (train(data, "wsdg", {"cap": cap}).model.domain_weights_ for cap in (1, None))
+    found = discover_domains(data.train.features, data.train.labels, cap=1)
+    np.testing.assert_allclose(capped, found.weights)
+    assert capped.max() < free.max()
 
 
 def test_the_special_cases_are_what_the_papers_say():

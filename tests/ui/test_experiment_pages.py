@@ -7,7 +7,7 @@ import pytest
 
 from tests.app import button, open_page, pictures, settle, text, workspace
 from tests.chores import small_dataset, wait_until_cancelled
-from wsdg.experiments.trials import Workbench
+from wsdg.experiments import outcomes
 from wsdg.store.project_file import load_project, project_bytes
 from wsdg.training.runs import train
 from wsdg.ui import state
@@ -46,16 +46,16 @@ def test_a_sweep_can_hold_the_settings_of_the_train_page():
         "sweeps.as-trained": True,
         "train.wsdg.C1": 10.0,
     }
-    app = open_page("sweeps", small_dataset(), settings={**settings, "domains.method": "hoffman"})
-    assert dict(shown(app, "sweep").points[0].trial.params) == {"C1": 10, "discovery": "hoffman", "eta": 0.4}
+    app = open_page("sweeps", small_dataset(), settings={**settings, "train.wsdg.discovery": "hoffman"})
+    assert dict(shown(app, "sweep").points[0].plan.params) == {"C1": 10, "discovery": "hoffman", "eta": 0.4}
 
 
 def test_a_cancelled_sweep_shows_its_finished_points(monkeypatch):
-    run, stuck = Workbench.run, Event()
+    run, stuck = outcomes.run_plan, Event()
     monkeypatch.setattr(
-        Workbench,
-        "run",
-        lambda bench, trial: run(bench, trial) if trial.params else wait_until_cancelled(stuck, 0),
+        outcomes,
+        "run_plan",
+        lambda data, plan, **how: run(data, plan, **how) if plan.params else wait_until_cancelled(0, stuck),
     )
     app = open_page("sweeps", small_dataset(12), settings={**QUICK_SWEEP, "sweeps.values-C": [0.1]})
     app.multiselect("sweeps.values-C").select(1.0).run()
@@ -70,7 +70,7 @@ def test_a_cancelled_sweep_shows_its_finished_points(monkeypatch):
 
 
 def test_run_tries_a_failed_point_again(monkeypatch):
-    monkeypatch.setattr(Workbench, "run", lambda *_: 1 / 0)
+    monkeypatch.setattr(outcomes, "run_plan", lambda *_, **__: 1 / 0)
     app = open_page("sweeps", small_dataset(13), settings=QUICK_SWEEP)
     assert "SVM failed in 2 fits" in text(app)
     monkeypatch.undo()
@@ -82,15 +82,13 @@ def test_run_tries_a_failed_point_again(monkeypatch):
 def test_only_someone_at_the_server_can_name_a_cluster_or_start_processes(is_local, monkeypatch):
     monkeypatch.setattr(state, "is_local", lambda: is_local)
     asked = []
-    monkeypatch.setattr("wsdg.experiments.points.execute", lambda *_, **where: asked.append(where) or 1 / 0)
+    monkeypatch.setattr("wsdg.experiments.points._run", lambda *args: asked.append(args[-2:]) or 1 / 0)
     app = open_page("sweeps", small_dataset(14), settings=QUICK_SWEEP, errors=True)
     assert [field.label for field in app.text_input].count("Dask scheduler") == is_local
     app.session_state["dask scheduler"] = "a made-up cluster"
     button(app, "Run sweep").click()
     settle(app, errors=True)
-    assert (asked[-1]["cluster"], asked[-1]["n_jobs"]) == (
-        ("a made-up cluster", None) if is_local else (None, 1)
-    )
+    assert asked[-1] == (("a made-up cluster", None) if is_local else (None, 1))
 
 
 def test_a_preset_shows_what_cannot_run_and_the_published_figures_apart():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.app import button, go, open_page, pictures, settle, text, workspace
+from tests.chores import fit_model
 from tests.clips import clip_bytes, scene, write_motions
 from tests.planted import table
 from tests.saved_files import picture, small_dataset
@@ -11,7 +12,6 @@ from wsdg import load, load_demo, load_model, make_method
 from wsdg.store.model_file import model_bytes
 from wsdg.store.project_file import load_project, project_bytes
 from wsdg.training.predictions import nearest_rows, predictions_of
-from wsdg.training.runs import fit_model
 from wsdg.ui import state
 
 SVM = {"train.method": "svm"}

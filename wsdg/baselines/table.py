@@ -1,7 +1,6 @@
 """The baselines by name. A new method is one class and one row here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from wsdg.baselines.adaptation import DIP, GFK, KMM, SA, SGF
@@ -13,23 +12,9 @@ from wsdg.baselines.privileged import RankTransfer, SparseMILPI, SVMPlus
 from wsdg.baselines.subcategories import MMDL, SubCate
 from wsdg.baselines.svm import SVM
 from wsdg.models.base import Classifier
+from wsdg.models.method import Method
 
-
-@dataclass(frozen=True)
-class Baseline:
-    """A method's name in words, how to make it at its defaults, and what its ``fit`` takes.
-
-    ``needs`` lists what it cannot do without and ``uses`` what it takes when the data has it, out of
-    "bags", "text", "domains", "target" and "kernel".
-    """
-
-    family: str
-    title: str
-    summary: str
-    estimator: Callable[[], Classifier]
-    needs: tuple[str, ...] = ()
-    uses: tuple[str, ...] = ()
-
+Baseline = Method
 
 _reference = partial(Baseline, "Reference", uses=("kernel",))
 _on_bags = partial(Baseline, "Multi-instance", uses=("bags", "kernel"))

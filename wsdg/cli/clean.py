@@ -13,7 +13,7 @@ from wsdg.cli.terminal import say, table
 from wsdg.errors import SettingsError
 from wsdg.exports.cleaned import decisions_table, write_cleaned
 from wsdg.output import write_csv
-from wsdg.training.runs import fit_model
+from wsdg.training.plans import Plan, fit_plan
 from wsdg.training.splits import training_rows
 
 
@@ -38,7 +38,7 @@ def clean_data(
 ) -> None:
     """Judge every training label, and follow AutoWSDG's advice on the suspects."""
     dataset = read_data(source)
-    suspects = Suspects(training_rows(dataset), fit_model(dataset, "auto", seed=seed), by_quality=True)
+    suspects = Suspects(training_rows(dataset), fit_plan(dataset, Plan("auto", seed=seed)), by_quality=True)
     flagged = suspects.model.outliers_ if cutoff is None else suspects.scores < cutoff
     advice = suggested_decisions(dataset, suspects.model, np.flatnonzero(flagged))
     decisions = {

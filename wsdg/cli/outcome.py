@@ -6,8 +6,8 @@ from typer import Exit
 
 from wsdg.cli.terminal import note, say
 from wsdg.errors import DataError
+from wsdg.experiments.outcomes import Outcome
 from wsdg.experiments.points import Results
-from wsdg.experiments.trials import Outcome
 from wsdg.methods import REFERENCE
 
 INTERRUPTED = 130
@@ -24,6 +24,6 @@ def conclude(result: Results, out: Path | None) -> None:
     if not result.complete:
         note("Stopped early: these are the points that had finished.")
         raise Exit(INTERRUPTED)
-    asked = [point for point in result.points if point.trial.method != REFERENCE] or result.points
+    asked = [point for point in result.points if point.plan.method != REFERENCE] or result.points
     if not any(isinstance(point.result, Outcome) for point in asked):
         raise DataError("None of the chosen methods could run; the warnings above say why.")

@@ -15,8 +15,7 @@ from wsdg.training.predictions import predictions_of
 def predict_data(model_file: Path, source: DataOptions, out: Path) -> None:
     """Write a prediction for every sample of DATA, read with the model's own encoder."""
     model = load_model(model_file)
-    encoder, codebook = getattr(model, "encoder_", None), getattr(model, "codebook_", None)
-    dataset = read_data(source, labelled=False, encoder=encoder, codebook=codebook)
+    dataset = read_data(source, labelled=False, encoder=model.encoder_, codebook=model.codebook_)
     said = predictions_of(model, dataset)
     write_csv(said.table(), out)
     table(("predicted", "samples"), zip(*np.unique(said.predicted, return_counts=True), strict=True))

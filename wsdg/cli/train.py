@@ -10,7 +10,7 @@ from wsdg.data.dataset import Dataset
 from wsdg.errors import WSDGError
 from wsdg.exports.report import accuracy_lines, report_html
 from wsdg.exports.samples import sample_table, training_table
-from wsdg.methods import METHODS, make_method
+from wsdg.methods import METHODS
 from wsdg.output import write_csv, write_text
 from wsdg.store.model_file import save_model
 from wsdg.training.plans import Plan, fit_plan
@@ -22,7 +22,6 @@ def train_model(
     source: DataOptions, plan: Plan, out: Path, samples: Path | None, report: Path | None
 ) -> None:
     """Save a model of all the training rows. Without a test set, a second one is trained for the score."""
-    make_method(plan.method, **plan.params)  # a misspelt name should not wait for the pictures to load
     dataset = read_data(source)
     run: Run | None
     if needs_holdout(dataset):

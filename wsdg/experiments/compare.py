@@ -8,10 +8,11 @@ import pandas as pd
 from wsdg.checks import check_count
 from wsdg.data.dataset import Dataset
 from wsdg.errors import SettingsError
+from wsdg.experiments.outcomes import Outcome
 from wsdg.experiments.points import HOLDOUT_NOTE, Lacking, Point, Results, compute, recall
-from wsdg.experiments.scenarios import Scenario, Split, check_split, leave_one_out
-from wsdg.experiments.trials import Outcome, make_trial
 from wsdg.methods import METHODS, REFERENCE, get_method
+from wsdg.training.plans import Plan
+from wsdg.training.scenarios import Scenario, Split, check_split, leave_one_out
 from wsdg.training.splits import known_domains, needs_holdout
 from wsdg.training.tuning import FOLDS
 
@@ -134,7 +135,7 @@ def _plan(dataset: Dataset, comparison: Comparison) -> ComparisonResult:
         points += [
             Point(
                 _name(dataset, chosen),
-                make_trial(method, {}, seed, Scenario(chosen), comparison.tune),
+                Plan(method, {}, seed, Scenario(chosen), comparison.tune),
                 Lacking(lacking[method]) if lacking[method] else None,
             )
             for seed in range(comparison.first_seed, comparison.first_seed + comparison.seeds)

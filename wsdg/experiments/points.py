@@ -1,26 +1,34 @@
 """What sweeps and comparisons share: their points, computed at most once, and tables of them."""
 
-from collections import Counter, defaultdict
+import time
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
+from joblib import cpu_count
 
 from wsdg.checks import check_count
 from wsdg.data.dataset import Dataset
-from wsdg.experiments.executor import Failure, execute
-from wsdg.experiments.trials import Outcome, Trial, Workbench
+from wsdg.experiments.outcomes import Failure, Outcome, outcomes_of
 from wsdg.memo import Memo
 from wsdg.methods import METHODS
-from wsdg.progress import report
+from wsdg.parallel import run_all
+from wsdg.progress import monitor, report
+from wsdg.training.plans import Plan
 from wsdg.training.splits import HOLDOUT_SHARE
 
 HOLDOUT_NOTE = (
     f"The data has no labelled test set, so {HOLDOUT_SHARE:.0%} of each class was held out. "
     "Those labels are noisy too, so the true accuracy is probably higher."
 )
+# A process takes a few seconds and this much memory to import the solvers, so short work starts none.
+PROCESS_BYTES = 300_000_000
+SECONDS_WORTH_PROCESSES = 8.0
 
 # Keyed by the hash of all the data, so only someone who has the same data can reach a result.
 _finished: Memo[Outcome | Failure] = Memo(
@@ -35,20 +43,20 @@ class Lacking(Failure):
 
 @dataclass(frozen=True)
 class Point:
-    """A trial under a ``condition``: a sweep's value, or the name of a comparison's split.
+    """A plan under a ``condition``: a sweep's value, or the name of a comparison's split.
 
     Its ``result`` is None while it has not been computed.
     """
 
     condition: Any
-    trial: Trial
+    plan: Plan
     result: Outcome | Failure | None = None
 
 
 def recall(dataset: Dataset, points: Sequence[Point]) -> list[Point]:
     """Fill in the results that are known, computing nothing."""
     return [
-        point if point.result else replace(point, result=_finished.find((dataset.digest, point.trial)))
+        point if point.result else replace(point, result=_finished.find((dataset.digest, point.plan)))
         for point in points
     ]
 
@@ -60,34 +68,62 @@ def compute(
     n_jobs: int | None,
     on_point: Callable[[Point], object] | None,
 ) -> list[Point]:
-    """Fill in every result. Finished trials are remembered at once, and those that failed are tried again."""
+    """Fill in every result. Finished plans are remembered at once, and those that failed are tried again."""
     if n_jobs is not None:
         check_count("The number of jobs", n_jobs)
-    results: dict[Trial, Outcome | Failure] = {}
-    waiting: dict[Trial, list[Point]] = defaultdict(list)
+    results: dict[Plan, Outcome | Failure] = {}
+    by_plan: dict[Plan, list[Point]] = defaultdict(list)
     for point in points:
-        waiting[point.trial].append(point)
-    total = len(waiting)
+        by_plan[point.plan].append(point)
 
-    def finish(trial: Trial, result: Outcome | Failure) -> None:
-        results[trial] = result
-        _finished.put((dataset.digest, trial), result)
-        for point in waiting.pop(trial):
-            if on_point is not None:
-                on_point(replace(point, result=result))
-        report("Models trained", len(results), total)
+    def finish(plans: Sequence[Plan], found: Sequence[Outcome | Failure]) -> None:
+        for plan, result in zip(plans, found, strict=True):
+            results[plan] = result
+            _finished.put((dataset.digest, plan), result)
+            for point in by_plan[plan]:
+                if on_point is not None:
+                    on_point(replace(point, result=result))
+        report("Models trained", len(results), len(by_plan))
 
-    report("Models trained", 0, total)
-    for trial, (first, *_) in list(waiting.items()):
-        known = first.result or _finished.find((dataset.digest, trial))
-        if isinstance(known, Outcome | Lacking):
-            finish(trial, known)
+    report("Models trained", 0, len(by_plan))
+    by_model: dict[Plan, list[Plan]] = defaultdict(list)
+    for plan, (first, *_) in by_plan.items():
+        if isinstance(known := first.result or _finished.find((dataset.digest, plan)), Outcome | Lacking):
+            finish([plan], [known])
+        else:
+            later = () if plan.tuned else METHODS[plan.method].at_prediction
+            trained = {name: value for name, value in plan.params.items() if name not in later}
+            by_model[replace(plan, params=trained)].append(plan)
+    _run(dataset, deque(by_model.values()), finish, cluster, n_jobs)
+    return [replace(point, result=results[point.plan]) for point in points]
+
+
+def _run(
+    dataset: Dataset,
+    tasks: deque[list[Plan]],
+    finish: Callable[..., None],
+    cluster: str | None,
+    n_jobs: int | None,
+) -> None:
+    """Work here while the rest looks short, and then on every core that memory allows."""
     size = dataset.features.nbytes + (0 if dataset.kernel is None else dataset.kernel.nbytes)
-    bench = Workbench(dataset)
-    execute(
-        Workbench.run, bench, list(waiting), finish, cluster=cluster, n_jobs=n_jobs, worker_bytes=8 * size
-    )
-    return [replace(point, result=results[point.trial]) for point in points]
+    n_jobs = min(n_jobs or cpu_count(), psutil.virtual_memory().available // 2 // (PROCESS_BYTES + 8 * size))
+    start, done = time.monotonic(), 0
+    while tasks and not cluster:
+        seconds_left = (time.monotonic() - start) / max(done, 1) * len(tasks)
+        if min(n_jobs, len(tasks)) > 1 and seconds_left > SECONDS_WORTH_PROCESSES:
+            break
+        with monitor():
+            found = outcomes_of(tasks[0], dataset)
+        finish(tasks.popleft(), found)
+        done += 1
+    if tasks:
+        bare, keyed = replace(dataset, media=None, skipped=[]), ((plans, plans) for plans in tasks)
+        n_jobs = min(n_jobs, len(tasks))
+        finished = run_all(outcomes_of, keyed, bare, cluster=cluster or None, n_jobs=n_jobs, processes=True)
+        with closing(finished):
+            for plans, found in finished:
+                finish(plans, found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,26 +139,26 @@ class Results:
         return all(point.result is not None for point in self.points)
 
     def outcomes(self, method: str, condition: Any) -> list[tuple[int, Outcome]]:
-        """The seed and outcome of each finished trial of one method under one condition."""
+        """The seed and outcome of each finished run of one method under one condition."""
         return [
-            (point.trial.seed, point.result)
+            (point.plan.seed, point.result)
             for point in self.points
-            if (point.trial.method, point.condition) == (method, condition)
+            if (point.plan.method, point.condition) == (method, condition)
             and isinstance(point.result, Outcome)
         ]
 
     def problems(self) -> list[str]:
         """A sentence for each distinct reason why points are missing, or may not be a method's best."""
-        results = {point.trial: point.result for point in self.points}
+        results = {point.plan: point.result for point in self.points}
         lacking = dict.fromkeys(result.reason for result in results.values() if isinstance(result, Lacking))
         counts: Counter[tuple[str, str, str]] = Counter()
-        for trial, result in results.items():
+        for plan, result in results.items():
             if isinstance(result, Outcome) and not result.converged:
                 counts[
-                    METHODS[trial.method].title, "reached its iteration limit", "Those results are kept."
+                    METHODS[plan.method].title, "reached its iteration limit", "Those results are kept."
                 ] += 1
             elif isinstance(result, Failure) and not isinstance(result, Lacking):
-                counts[METHODS[trial.method].title, "failed", result.reason] += 1
+                counts[METHODS[plan.method].title, "failed", result.reason] += 1
         told = [
             f"{title} {what} in {n} fit{'s' * (n > 1)}. {why}" for (title, what, why), n in counts.items()
         ]
@@ -132,9 +168,9 @@ class Results:
         rows = []
         for point in self.points:
             row = {
-                "method": point.trial.method,
+                "method": point.plan.method,
                 condition: point.condition,
-                "seed": point.trial.seed,
+                "seed": point.plan.seed,
                 "error": "",
             }
             if isinstance(result := point.result, Outcome):

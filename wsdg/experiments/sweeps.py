@@ -14,12 +14,12 @@ from wsdg.data.bags import resolve_bags
 from wsdg.data.dataset import Dataset
 from wsdg.errors import DataError, SettingsError
 from wsdg.experiments.points import HOLDOUT_NOTE, Lacking, Point, Results, compute, recall
-from wsdg.experiments.scenarios import Scenario
-from wsdg.experiments.trials import make_trial
 from wsdg.features.text import privileged_matrix
 from wsdg.methods import METHODS, REFERENCE, get_method, make_method
 from wsdg.models.wsdg_pi import default_c3, default_lam
 from wsdg.training.parameters import Parameter, parameters_of
+from wsdg.training.plans import Plan
+from wsdg.training.scenarios import Scenario
 from wsdg.training.splits import needs_holdout, training_rows, with_holdout
 
 # What can be swept, and the method that it is swept for unless others are named.
@@ -171,7 +171,7 @@ def _point(dataset: Dataset, sweep: Sweep, method: str, value: float, seed: int)
         rebag=dataset.bags is not None and (variable == "noise" or "bag_size" in params),
     )
     lacking = METHODS[method].lacks(dataset)
-    return Point(value, make_trial(method, params, seed, scenario), Lacking(lacking) if lacking else None)
+    return Point(value, Plan(method, params, seed, scenario), Lacking(lacking) if lacking else None)
 
 
 def _defaults(dataset: Dataset, sweep: Sweep) -> dict[str, float]:
@@ -199,9 +199,9 @@ def _plan(dataset: Dataset, sweep: Sweep) -> SweepResult:
         _point(dataset, sweep, method, value, 0) for value in sweep.values or () for method in sweep.methods
     ]
     seeds = range(sweep.first_seed, sweep.first_seed + sweep.seeds)
-    points = [replace(point, trial=replace(point.trial, seed=seed)) for seed in seeds for point in first]
+    points = [replace(point, plan=replace(point.plan, seed=seed)) for seed in seeds for point in first]
     notes = [HOLDOUT_NOTE] if needs_holdout(dataset) else []
-    if any(point.trial.scenario.rebag for point in first):
+    if any(point.plan.scenario.rebag for point in first):
         notes.append("The data's own bags were set aside, and each class was cut into new ones.")
     return SweepResult(points, notes, sweep, axis, _defaults(dataset, sweep))
 

@@ -10,7 +10,7 @@ from wsdg.exports.markup import gallery, heading, page, paragraph, plot, table
 from wsdg.figures.outliers import spread_figure
 from wsdg.figures.style import DROPPED, KEPT, domain_colour, domain_name
 from wsdg.figures.training import confusion_classes, confusion_figure, convergence_figure
-from wsdg.methods import METHODS, REFERENCE
+from wsdg.methods import METHODS, REFERENCE, gives
 from wsdg.training.parameters import parameters_of
 from wsdg.training.runs import Run
 from wsdg.training.splits import training_rows
@@ -68,10 +68,10 @@ def _mistakes(run: Run) -> Iterator[str]:
 
 
 def _labels(run: Run) -> Iterator[str]:
-    if not hasattr(run.model, "confidence_") or not hasattr(run.model, "margins_"):
+    if not gives(run.model, "confidence"):
         return
     samples = training_rows(run.dataset)
-    suspects = Suspects(samples, run.model, by_quality=hasattr(run.model, "label_quality_"))
+    suspects = Suspects(samples, run.model, by_quality=gives(run.model, "verdicts"))
     scores, order, cutoff = suspects.scores, suspects.order, CUTOFF
     yield heading("Which labels are doubted")
     verdict = f"{len(suspects.below(cutoff)):,} of {len(samples):,} training labels are suspect."
@@ -94,8 +94,7 @@ def _labels(run: Run) -> Iterator[str]:
 
 
 def _domains(run: Run) -> Iterator[str]:
-    weights = getattr(run.model, "domain_weights_", None)
-    if weights is None or weights.shape[1] < 2:
+    if not gives(run.model, "domains") or (weights := run.model.domain_weights_).shape[1] < 2:
         return
     samples, domains = training_rows(run.dataset), weights.argmax(axis=1)
     yield heading("The hidden domains")
@@ -112,14 +111,13 @@ def _training(run: Run) -> Iterator[str]:
     facts = [
         ("Training samples", f"{len(training_rows(run.dataset)):,}"),
         ("Features", f"{run.dataset.features.shape[1]:,} from {run.dataset.encoder or 'a table'}"),
-        *((one.title, "automatic" if used[name] is None else used[name]) for name, one in described.items()),
+        *((one.title, one.unset if used[name] is None else used[name]) for name, one in described.items()),
         ("Random seed", used.get("random_state")),
         ("Training time", f"{run.seconds:.2f} s"),
     ]
     yield table(facts)
-    history = getattr(run.model, "objective_history_", None)
-    if isinstance(history, np.ndarray) and history.ndim == 1:
-        settled = getattr(run.model, "converged_", True)
+    if gives(run.model, "planes"):
+        history, settled = run.model.objective_history_, run.model.converged_
         ending = "Training ended when it levelled off." if settled else "It had not settled at the end."
         yield plot(convergence_figure(history, "Step"), f"The objective after each step. {ending}")
 

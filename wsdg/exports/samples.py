@@ -8,6 +8,7 @@ import pandas as pd
 from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
 from wsdg.exports.cleaned import decisions_table
+from wsdg.methods import gives
 from wsdg.models.base import Classifier
 from wsdg.training.predictions import predictions_of
 from wsdg.training.runs import Run
@@ -15,14 +16,14 @@ from wsdg.training.runs import Run
 
 def training_table(model: Classifier, training: Dataset) -> pd.DataFrame:
     """A row for each sample that the model was fitted on. What the method does not compute is empty."""
-    weights = getattr(model, "domain_weights_", None)
+    has_bags = gives(model, "confidence")
     columns: dict[str, Any] = {
         "id": training.ids,
         "label": training.labels,
-        "bag": getattr(model, "bags_", None) if training.bags is None else training.bags,
-        "domain": None if weights is None else weights.argmax(axis=1) + 1,
-        "confidence": getattr(model, "confidence_", np.nan),
-        "margin": model.margins_ if hasattr(model, "margins_") else _margins(model, training),
+        "bag": model.bags_ if has_bags and training.bags is None else training.bags,
+        "domain": model.domain_weights_.argmax(axis=1) + 1 if gives(model, "domains") else None,
+        "confidence": model.confidence_ if has_bags else np.nan,
+        "margin": model.margins_ if has_bags else _margins(model, training),
     }
     opinions = decisions_table(training, {}, model).drop(columns=["decision", "new_label"])
     return pd.DataFrame(columns).assign(**{name: opinions[name] for name in opinions if name not in columns})

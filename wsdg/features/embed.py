@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,11 @@ import numpy as np
 from wsdg.arrays import Array
 from wsdg.errors import DataError
 from wsdg.features.encoders import for_clips, get_encoder, name_on_clips
-from wsdg.features.extraction import Content, is_clip
+from wsdg.features.extraction import Content, extract, is_clip
 from wsdg.features.stored import Source, Stored, Thumbnails, read
 from wsdg.features.video.clips import NEEDS_EXTRA, NoVideoSupport
 from wsdg.features.video.trajectories import Trajectories
-from wsdg.features.workers import extract_all
+from wsdg.parallel import run_all
 from wsdg.progress import report
 
 
@@ -115,6 +116,11 @@ def _with_motion(
     return replace(result, **motion, warnings=[warning] if still else [])
 
 
+def _sendable(batch: dict[str, Content], cluster: str | None) -> list[Content]:
+    """To a cluster files travel as bytes, so that its workers need no shared folder."""
+    return [item.read_bytes() if cluster and isinstance(item, Path) else item for item in batch.values()]
+
+
 class _Work:
     """Brings every file's result into the cache. Copies of a file are encoded once."""
 
@@ -133,8 +139,10 @@ class _Work:
 
     def run(self, cluster: str | None) -> None:
         report("Encoding files", 0, len(self.files))
-        with closing(extract_all(self._batches(), self.stored.encoder, cluster)) as results:
-            for digest, result in results:
+        # Threads are enough: Pillow, ONNX Runtime, FFmpeg and OpenCV all work outside the interpreter's lock.
+        tasks = ((list(batch), _sendable(batch, cluster)) for batch in self._batches())
+        with closing(run_all(extract, tasks, self.stored.encoder, cluster=cluster)) as batches:
+            for digest, result in (pair for batch in batches for pair in zip(*batch, strict=True)):
                 if isinstance(result, str):
                     self._unusable[digest] = result
                 else:

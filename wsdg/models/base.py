@@ -1,7 +1,7 @@
 """What every classifier here shares: input checks, labels, row scaling and prediction from scores."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wsdg.arrays import Array, unit_rows
 from wsdg.checks import check_finite, check_labels
+from wsdg.data.dataset import Dataset
 
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):
@@ -20,6 +21,26 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     """
 
     classes_: Array
+    # What reading new data takes: the encoder, a video codebook, and the rows behind a precomputed kernel.
+    encoder_: str | None = None
+    codebook_: Any = None
+    training_ids_: Array | None = None
+    first_kernel_row_: Array | None = None
+
+    @property
+    def reads_kernel(self) -> bool:
+        """Whether the model takes rows of a kernel and not features."""
+        return self.get_params(deep=False).get("kernel") == "precomputed"
+
+    def fit_dataset(self, samples: Dataset, **extras: Any) -> Self:
+        """Fit on labelled samples, and remember how their features were made. ``extras`` go to ``fit``."""
+        self.fit(samples.kernel if self.reads_kernel else samples.features, samples.labels, **extras)
+        self.encoder_, self.codebook_ = samples.encoder, samples.codebook
+        if samples.kernel is not None and self.reads_kernel:
+            self.training_ids_, self.first_kernel_row_ = samples.ids, samples.kernel[0].copy()
+            if samples.descriptors is not None:
+                self.codebook_ = samples.codebook.with_training(samples.descriptors)
+        return self
 
     @abstractmethod
     def _scores(self, X: Array) -> Array:
@@ -29,8 +50,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         """Check features, and scale each row to length one if the estimator's ``normalize`` is on."""
         X = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite=False)
         check_finite(X)
-        precomputed = getattr(self, "kernel", None) == "precomputed"
-        return unit_rows(X) if getattr(self, "normalize", False) and not precomputed else X
+        return unit_rows(X) if self.get_params(deep=False).get("normalize") and not self.reads_kernel else X
 
     def _training_data(self, X: Any, y: Any) -> tuple[Array, Array]:
         """Set ``classes_``; return the checked rows and each row's class index."""

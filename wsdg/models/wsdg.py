@@ -49,6 +49,8 @@ class WSDG(Classifier):
         Scale each row to length one, which the default costs assume.
     discovery : {"mmd", "hoffman", "auto"}
         How domains are found; see :func:`wsdg.discover_domains`.
+    cap : float, optional
+        For ``mmd`` discovery, the most weight that one sample may hold, as a multiple of an even share.
     max_planes : int
         The most cutting planes to add.
     tol : float, optional
@@ -85,6 +87,7 @@ class WSDG(Classifier):
         kernel: str = "linear",
         normalize: bool = True,
         discovery: str = "mmd",
+        cap: float | None = None,
         max_planes: int = 50,
         tol: float | None = None,
         random_state: Seed = 0,
@@ -97,6 +100,7 @@ class WSDG(Classifier):
         self.kernel = kernel
         self.normalize = normalize
         self.discovery = discovery
+        self.cap = cap
         self.max_planes = max_planes
         self.tol = tol
         self.random_state = random_state
@@ -179,9 +183,8 @@ class WSDG(Classifier):
     def _domain_weights(self, given: Any, space: Space, codes: Array) -> Array:
         if given is None:
             check_domain_count(self.n_domains, self.classes_, codes)
-            return find_weights(
-                space, codes, self.n_domains, self.discovery, check_random_state(self.random_state)
-            )
+            rng = check_random_state(self.random_state)
+            return find_weights(space, codes, self.n_domains, self.discovery, rng, self.cap)
         weights = np.atleast_1d(np.asarray(given, dtype=np.float64))
         check_length("domain_weights", len(weights), len(codes))
         if weights.ndim != 2:

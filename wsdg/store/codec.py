@@ -138,7 +138,7 @@ def _rebuild(cls: type, state: dict[str, Any]) -> Any:
     fields = _field_names(cls)
     for key, value in state.items():
         # Anything else could hide a method, or forge a cached property such as a data set's digest.
-        if key not in fields and hasattr(cls, key):
+        if key not in fields and hasattr(cls, key) and getattr(cls, key) is not None:
             raise ValueError(f"{key!r} is no state of {cls.__name__}")
         object.__setattr__(instance, key, value)  # also on frozen dataclasses
     return instance

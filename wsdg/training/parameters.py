@@ -33,6 +33,7 @@ class Parameter:
     grid: tuple[float, ...] = ()
     choices: tuple[str, ...] = ()
     default: Any = None
+    unset: str = "automatic"
 
     @property
     def title(self) -> str:
@@ -104,6 +105,16 @@ _WSDG = {
         "C3",
         "Left unset, it is 0.8 / (M (classes − 1)), which is the paper's 0.1 for five classes.",
         allow_zero=True,
+    ),
+    "cap": Parameter(
+        "Cap on one sample's weight in a domain",
+        "",
+        "As a multiple of an even share. Without one, a few extreme samples can carry a whole domain.",
+        "count",
+        1,
+        10,
+        (1, 2, 5, 10),
+        unset="none",
     ),
     "tfidf": Parameter("Weigh rare words more (TF-IDF)", "", "Off, words count by frequency.", "switch"),
     "max_planes": _count("Most cutting planes", "", "Each plane is one choice of samples to keep.", 200),

@@ -1,14 +1,48 @@
-"""What the user has chosen to train, as one value."""
+"""A method and its settings as one value, and the one function that trains a model from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
 from wsdg.domains.discovery import Domains, discover_domains
+from wsdg.errors import DataError
+from wsdg.methods import get_method, make_method
 from wsdg.models.base import Classifier
-from wsdg.training.runs import Run, fit_model, require, train
-from wsdg.training.splits import training_rows, with_holdout
+from wsdg.training.scenarios import Scenario
+from wsdg.training.splits import known_domains, training_rows, without_holdout
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides a result besides the data: equal plans give equal figures everywhere.
+
+    Attributes
+    ----------
+    params : mapping
+        The method's settings. Those at their default are left out, so that equal work is an equal plan.
+    scenario : Scenario
+        The version of the data that a run trains and tests on.
+    tuned : bool
+        A run chooses the main settings by cross-validation on its training rows.
+    """
+
+    method: str
+    params: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    scenario: Scenario = field(default_factory=Scenario)
+    tuned: bool = False
+
+    def __post_init__(self) -> None:
+        make_method(self.method, **self.params)  # refuses a method or a setting that does not exist
+        usual = make_method(self.method).get_params()
+        # An explicit kernel counts even at its default: it sets the data's own kernel aside.
+        changed = {key: value for key, value in self.params.items() if key == "kernel" or value != usual[key]}
+        object.__setattr__(self, "params", dict(sorted(changed.items())))
+
+    def __hash__(self) -> int:
+        return hash((self.method, *self.params.items(), self.seed, self.scenario, self.tuned))
 
 
 @dataclass(frozen=True)
@@ -19,15 +53,10 @@ class DomainChoice:
     method: str = "auto"
     cap: float | None = None
 
-
-@dataclass(frozen=True)
-class Plan:
-    """A method and its settings. ``domains`` is None for a method that does not take discovered domains."""
-
-    method: str
-    params: dict[str, Any] = field(default_factory=dict)
-    domains: DomainChoice | None = None
-    seed: int = 0
+    @property
+    def params(self) -> dict[str, Any]:
+        """The settings with which WSDG finds the same domains."""
+        return {"n_domains": self.count, "discovery": self.method, "cap": self.cap}
 
 
 def find_domains(samples: Dataset, choice: DomainChoice, seed: int) -> Domains:
@@ -37,20 +66,45 @@ def find_domains(samples: Dataset, choice: DomainChoice, seed: int) -> Domains:
     )
 
 
-def run_plan(dataset: Dataset, plan: Plan, trusted: Array | None = None) -> Run:
-    """Train and test. ``trusted`` marks the training labels that a person has confirmed."""
+def require(dataset: Dataset, method: str) -> None:
+    """Refuse a method that cannot train on this data, saying what it lacks."""
+    if lacking := get_method(method).lacks(dataset):
+        raise DataError(lacking)
+
+
+def configure(dataset: Dataset, plan: Plan) -> Classifier:
+    """Build the estimator: seeded, and on the data's own kernel unless the plan names another."""
+    model = make_method(plan.method, **plan.params)
+    implied: dict[str, Any] = {key: plan.seed for key in model.get_params() if key.endswith("random_state")}
+    if dataset.kernel is not None and "kernel" in get_method(plan.method).uses:
+        implied["kernel"] = "precomputed"
+    if model.reads_kernel and dataset.kernel is None:
+        raise DataError("The data has no precomputed kernel. Load one, or choose kernel linear or rbf.")
+    return model.set_params(**{**implied, **plan.params})
+
+
+def fit_plan(
+    dataset: Dataset, plan: Plan, trusted: Array | None = None, domain_weights: Array | None = None
+) -> Classifier:
+    """Train on every labelled training row, handing the method what its row in the table takes.
+
+    ``trusted``, which marks the labels that a person has confirmed, and ready ``domain_weights`` have a row
+    for each of :func:`training_rows`.
+    """
     require(dataset, plan.method)
-    extras = _extras(with_holdout(dataset).train, plan)
-    return train(dataset, plan.method, plan.params, trusted=trusted, **extras)
-
-
-def fit_plan(dataset: Dataset, plan: Plan, trusted: Array | None = None) -> Classifier:
-    """Train on every labelled training row, holding none out."""
-    require(dataset, plan.method)
-    extras = _extras(training_rows(dataset), plan)
-    return fit_model(dataset, plan.method, plan.params, trusted=trusted, **extras)
-
-
-def _extras(samples: Dataset, plan: Plan) -> dict[str, Any]:
-    weights = None if plan.domains is None else find_domains(samples, plan.domains, plan.seed).weights
-    return {"domain_weights": weights, "seed": plan.seed}
+    dataset, method = without_holdout(dataset), get_method(plan.method)
+    training, model = training_rows(dataset), configure(dataset, plan)
+    texts = [] if training.texts is None else training.texts.tolist()
+    offered = {
+        "bags": ("bags", training.bags),
+        "text": ("privileged", texts if any(text.strip() for text in texts) else None),
+        "domains": ("domains", training.domains if len(known_domains(training)) > 1 else None),
+        "target": ("X_target", dataset.test.features),
+        "trusted": ("trusted", trusted),
+        "domain_weights": ("domain_weights", domain_weights),
+    }
+    taken = (offered[name] for name in (*method.needs, *method.uses) if name in offered)
+    extras: dict[str, Any] = {keyword: value for keyword, value in taken if value is not None}
+    if "domain_weights" in extras:
+        model.set_params(n_domains=extras["domain_weights"].shape[1])
+    return model.fit_dataset(training, **extras)

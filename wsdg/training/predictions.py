@@ -9,8 +9,9 @@ import pandas as pd
 from wsdg.arrays import Array, unit_rows
 from wsdg.data.dataset import Dataset
 from wsdg.features.encoders import same_space
+from wsdg.methods import gives
 from wsdg.models.base import Classifier
-from wsdg.training.runs import model_input
+from wsdg.training.inputs import model_input
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +65,10 @@ def predictions_of(model: Classifier, dataset: Dataset, rows: Array | None = Non
     scores = model.class_scores(X)
     best = scores.argmax(axis=1)
     domains = None
-    if hasattr(model, "domain_scores") and (by_domain := model.domain_scores(X)).shape[2] > 1:
+    if gives(model, "domains") and (by_domain := model.domain_scores(X)).shape[2] > 1:
         domains = by_domain[np.arange(len(X)), best].argmax(axis=1)
     classes = np.array([class_name(name) for name in model.classes_.tolist()])
-    probabilities = model.predict_proba(X) if hasattr(model, "predict_proba") else None
+    probabilities = model.predict_proba(X) if gives(model, "probabilities") else None
     return Predictions(
         dataset.ids[chosen],
         dataset.labels[chosen],

@@ -1,23 +1,25 @@
-"""Train a named method on a data set, and score it beside a plain SVM."""
+"""The one pipeline: data and a plan give a run. Pages, experiments, tuning and commands call it."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
-from wsdg.errors import DataError
-from wsdg.features.encoders import same_space
 from wsdg.memo import Memo
-from wsdg.methods import REFERENCE, get_method, make_method
+from wsdg.methods import REFERENCE
 from wsdg.models.base import Classifier
 from wsdg.progress import monitor
-from wsdg.training.splits import known_domains, needs_holdout, with_holdout, without_holdout
+from wsdg.training.plans import Plan, fit_plan, require
+from wsdg.training.splits import needs_holdout
+from wsdg.training.tuning import tune
 
-_references: Memo[float] = Memo(256)
+_references: Memo[Array] = Memo(2_000_000, len)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,16 +28,16 @@ class Run:
 
     Attributes
     ----------
+    params : dict
+        The settings that differ from the method's defaults, with those that tuning chose.
     dataset : Dataset
         The data with the split that was used: the model's per-sample results follow ``dataset.train``.
     held_out : bool
         The data had no labelled test rows, so part of the training rows, with their noisy labels, stood in.
     predictions : array of str
         A class for each row of ``dataset.test``.
-    accuracy, svm_accuracy : float
-        The share, 0 to 1, of the labelled test rows that this model and a plain SVM got right.
     seconds : float
-        Wall-clock training time.
+        The training time.
     """
 
     method: str
@@ -44,145 +46,31 @@ class Run:
     dataset: Dataset
     held_out: bool
     predictions: Array
-    accuracy: float
-    svm_accuracy: float
     seconds: float
 
+    @property
+    def accuracy(self) -> float:
+        """The share, 0 to 1, of the labelled test rows that the model got right."""
+        return accuracy_of(self.predictions, self.dataset.test.labels)
 
-def require(dataset: Dataset, method: str) -> None:
-    """Refuse a method that cannot train on this data, saying what it lacks."""
-    if lacking := get_method(method).lacks(dataset):
-        raise DataError(lacking)
+    @cached_property
+    def svm_predictions(self) -> Array:
+        """What a plain SVM, trained once for the same data, says of the test rows."""
+        with monitor():
+            return _references.get(
+                self.dataset.digest, lambda: run_plan(self.dataset, Plan(REFERENCE)).predictions
+            )
 
+    @property
+    def svm_accuracy(self) -> float:
+        """The plain SVM's accuracy on the same test rows."""
+        return accuracy_of(self.svm_predictions, self.dataset.test.labels)
 
-def configure(dataset: Dataset, method: str, params: Mapping[str, Any] | None, seed: int) -> Classifier:
-    """Build the estimator: seeded, and on the data's own kernel unless ``params`` names another."""
-    model = make_method(method, **(params or {}))
-    implied: dict[str, Any] = {key: seed for key in model.get_params() if key.endswith("random_state")}
-    if dataset.kernel is not None and "kernel" in get_method(method).uses:
-        implied["kernel"] = "precomputed"
-    if is_precomputed(model) and dataset.kernel is None:
-        raise DataError("The data has no precomputed kernel. Load one, or choose kernel linear or rbf.")
-    return model.set_params(**{**implied, **(params or {})})
-
-
-def is_precomputed(model: Classifier) -> bool:
-    """Whether the model reads rows of a kernel and not features."""
-    return getattr(model, "kernel", None) == "precomputed"
-
-
-def _extras(dataset: Dataset, method: str, given: Mapping[str, Array | None]) -> dict[str, Any]:
-    """The keywords of ``fit`` that the method takes and the data has."""
-    row, training = get_method(method), dataset.train
-    texts = [] if training.texts is None else training.texts.tolist()
-    offered = {
-        "bags": ("bags", training.bags),
-        "text": ("privileged", texts if any(text.strip() for text in texts) else None),
-        "domains": ("domains", training.domains if len(known_domains(training)) > 1 else None),
-        "target": ("X_target", dataset.features[dataset.test_mask]),
-        **{name: (name, value) for name, value in given.items()},
-    }
-    taken = (offered[name] for name in (*row.needs, *row.uses) if name in offered)
-    return {keyword: value for keyword, value in taken if value is not None}
-
-
-def fit_bare(
-    dataset: Dataset, method: str, params: Mapping[str, Any] | None, seed: int, **given: Array | None
-) -> Classifier:
-    """Train on ``dataset.train`` as it is, for :func:`predict_test` only. ``given`` may go to ``fit``."""
-    training, model = dataset.train, configure(dataset, method, params, seed)
-    extras = _extras(dataset, method, given)
-    if "domain_weights" in extras:
-        model.set_params(n_domains=extras["domain_weights"].shape[1])
-    model.fit(training.kernel if is_precomputed(model) else training.features, training.labels, **extras)
-    return model
-
-
-def predict_test(model: Classifier, dataset: Dataset) -> Array:
-    """The best class for each test row of the very data that the model was trained on."""
-    is_test = dataset.test_mask
-    if dataset.kernel is not None and is_precomputed(model):
-        return model.predict(dataset.kernel[np.ix_(is_test, ~is_test)])
-    return model.predict(dataset.features[is_test])
-
-
-def fit_model(
-    dataset: Dataset,
-    method: str,
-    params: Mapping[str, Any] | None = None,
-    *,
-    domain_weights: Array | None = None,
-    trusted: Array | None = None,
-    seed: int = 0,
-) -> Classifier:
-    """Train on all labelled training rows. The model remembers what it needs to read new data.
-
-    ``domain_weights`` and ``trusted`` have a row for each of those, and go to the methods that use them.
-    """
-    require(dataset, method)
-    dataset = without_holdout(dataset)
-    model = fit_bare(dataset, method, params, seed, domain_weights=domain_weights, trusted=trusted)
-    training, stamps = dataset.train, model.__dict__
-    stamps.update(encoder_=dataset.encoder, codebook_=dataset.codebook)
-    if training.kernel is not None and is_precomputed(model):
-        stamps.update(training_ids_=training.ids, first_kernel_row_=training.kernel[0].copy())
-        if training.descriptors is not None:
-            stamps.update(codebook_=dataset.codebook.with_training(training.descriptors))
-    return model
-
-
-def _kernel_rows(model: Any, dataset: Dataset) -> Array:
-    """The kernel between each row of the data and each of the model's training samples."""
-    if dataset.kernel is not None and hasattr(model, "training_ids_"):
-        position = {name: row for row, name in enumerate(dataset.ids.tolist())}
-        columns = [position.get(name, -1) for name in model.training_ids_.tolist()]
-        # Ids alone could match by chance, as row numbers do.
-        if -1 not in columns and np.allclose(dataset.kernel[columns[0], columns], model.first_kernel_row_):
-            return dataset.kernel[:, columns]
-    if getattr(model, "codebook_", None) is not None and dataset.descriptors is not None:
-        return model.codebook_.kernel_to_training(dataset.descriptors)
-    raise DataError(
-        "This model was trained on a precomputed kernel, so it predicts from a kernel that covers both its "
-        "training samples and the new ones. Load them together, or train again with the linear kernel."
-    )
-
-
-def _features(model: Classifier, dataset: Dataset) -> Array:
-    codebook = getattr(model, "codebook_", None)
-    if codebook is None or getattr(dataset.codebook, "key", codebook.key) == codebook.key:
-        return dataset.features
-    if dataset.descriptors is None:
-        raise DataError("These clips were encoded with another codebook than the model's. Load them again.")
-    return codebook.features(dataset.descriptors)
-
-
-def model_input(model: Classifier, dataset: Dataset) -> Array:
-    """What the model reads for each row of the data, features or kernel; refuses another encoder's."""
-    trained_on = getattr(model, "encoder_", None)
-    if trained_on and dataset.encoder and not same_space(trained_on, dataset.encoder):
-        raise DataError(
-            f"The model was trained on '{trained_on}' features and this data has '{dataset.encoder}' "
-            f"features. Load the data again with the encoder '{trained_on}'."
-        )
-    if is_precomputed(model):
-        return _kernel_rows(model, dataset)
-    features = _features(model, dataset)
-    if features.shape[1] != model.n_features_in_:
-        raise DataError(
-            f"The model expects {model.n_features_in_} features a sample and this data has "
-            f"{features.shape[1]}. Give it features made in the same way as its training data."
-        )
-    return features
-
-
-def class_scores(model: Classifier, dataset: Dataset) -> Array:
-    """Score each of ``model.classes_`` for every row of the data: shape (n_samples, n_classes)."""
-    return model.class_scores(model_input(model, dataset))
-
-
-def predict(model: Classifier, dataset: Dataset) -> Array:
-    """The best class for every row of the data."""
-    return model.classes_[class_scores(model, dataset).argmax(axis=1)]
+    def predicting_with(self, params: Mapping[str, Any]) -> "Run":
+        """The run with other values of settings that matter only in prediction."""
+        model = copy(self.model).set_params(**params)
+        predictions = _test_predictions(model, self.dataset)
+        return replace(self, params={**self.params, **params}, model=model, predictions=predictions)
 
 
 def accuracy_of(predictions: Array, labels: Array) -> float:
@@ -190,15 +78,30 @@ def accuracy_of(predictions: Array, labels: Array) -> float:
     return float((predictions == labels)[labels != ""].mean())
 
 
-def svm_accuracy(dataset: Dataset) -> float:
-    """The plain SVM's accuracy on the split that :func:`train` uses, computed once for the same data."""
-    split = with_holdout(dataset)
+def _test_predictions(model: Classifier, dataset: Dataset) -> Array:
+    if dataset.kernel is not None and model.reads_kernel:
+        return model.predict(dataset.kernel[np.ix_(dataset.test_mask, ~dataset.test_mask)])
+    return model.predict(dataset.test.features)
 
-    def score() -> float:
-        with monitor():
-            return accuracy_of(predict_test(fit_bare(split, REFERENCE, None, 0), split), split.test.labels)
 
-    return _references.get(split.digest, score)
+def run_plan(
+    dataset: Dataset,
+    plan: Plan,
+    trusted: Array | None = None,
+    domain_weights: Array | None = None,
+    clock: Callable[[], float] = time.perf_counter,
+) -> Run:
+    """Split, tune, train and test. ``trusted`` and ``domain_weights`` follow the run's training rows."""
+    if plan.scenario.split is None:
+        require(dataset, plan.method)  # a held-out part is no target to adapt to
+    data = plan.scenario.apply(dataset, plan.seed)
+    if plan.tuned:
+        plan = tune(data.train, plan, lambda fold, trial: run_plan(fold, trial).accuracy)
+    start = clock()
+    model = fit_plan(data, plan, trusted, domain_weights)
+    seconds = clock() - start
+    held_out = plan.scenario.split is None and needs_holdout(dataset)
+    return Run(plan.method, dict(plan.params), model, data, held_out, _test_predictions(model, data), seconds)
 
 
 def train(
@@ -210,23 +113,15 @@ def train(
     trusted: Array | None = None,
     seed: int = 0,
 ) -> Run:
-    """Train and test a method. ``domain_weights`` and ``trusted`` follow ``with_holdout(dataset).train``."""
-    require(dataset, method)
-    split = with_holdout(dataset)
-    start = time.perf_counter()
-    model = fit_model(split, method, params, domain_weights=domain_weights, trusted=trusted, seed=seed)
-    seconds = time.perf_counter() - start
-    predictions = predict_test(model, split)
-    accuracy = accuracy_of(predictions, split.test.labels)
-    held_out = needs_holdout(dataset)
-    return Run(
-        method,
-        dict(params or {}),
-        model,
-        split,
-        held_out,
-        predictions,
-        accuracy,
-        svm_accuracy(split),
-        seconds,
-    )
+    """Train a method by name, and test it.
+
+    Returns
+    -------
+    Run
+        With the ``model``, its ``accuracy``, and the ``svm_accuracy`` on the same test rows.
+
+    Examples
+    --------
+    >>> run = train(wsdg.load_demo(), "wsdg", {"eta": 0.6})
+    """
+    return run_plan(dataset, Plan(method, params or {}, seed), trusted, domain_weights)

@@ -1,6 +1,6 @@
 """Choosing a method's settings by cross-validation on the training rows alone."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from wsdg.arrays import encode, groups
 from wsdg.data.dataset import Dataset
 from wsdg.errors import DataError, WSDGError
 from wsdg.methods import METHODS, make_method
-from wsdg.training.runs import accuracy_of, fit_bare, predict_test
+from wsdg.training.plans import Plan
 
 FOLDS = 3
 MAX_TUNED = 3
@@ -52,28 +52,27 @@ def _folds(training: Dataset, seed: int) -> list[Dataset]:
     return [replace(training, is_test=fold == number) for number in range(fold.max() + 1)]
 
 
-def tune(training: Dataset, method: str, params: Mapping[str, Any], seed: int) -> dict[str, Any]:
-    """Return the settings that beat the defaults, trying one setting at a time.
+def tune(training: Dataset, plan: Plan, accuracy: Callable[[Dataset, Plan], float]) -> Plan:
+    """Return the plan with the settings that beat its defaults, trying one setting at a time.
 
     The score is agreement with the given, possibly noisy, labels of the held-out fold. That fold also stands
     in as the target of an adaptation method, so no test row is seen, with or without its label.
     """
-    grid = {name: values for name, values in candidates(method).items() if name not in params}
+    grid = {name: values for name, values in candidates(plan.method).items() if name not in plan.params}
     if not grid:
-        return {}
-    folds = _folds(training, seed)
+        return plan
+    folds = _folds(training, plan.seed)
 
-    def score(settings: dict[str, Any]) -> float:
+    def score(params: dict[str, Any]) -> float:
         try:
-            models = ((fit_bare(fold, method, {**params, **settings}, seed), fold) for fold in folds)
-            return sum(accuracy_of(predict_test(model, fold), fold.test.labels) for model, fold in models)
+            return sum(accuracy(fold, Plan(plan.method, params, plan.seed)) for fold in folds)
         except WSDGError:  # impossible on a fold, such as more domains than a class has samples
             return -1.0
 
-    chosen: dict[str, Any] = {}
+    chosen = dict(plan.params)
     best = score(chosen)
     for name, values in grid.items():
         for value in values:
             if (reached := score(chosen | {name: value})) > best:
                 best, chosen = reached, chosen | {name: value}
-    return chosen
+    return replace(plan, params=chosen)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from wsdg.methods import METHODS
 from wsdg.training.parameters import Parameter, parameters_of
 from wsdg.training.plans import DomainChoice, Plan
 from wsdg.ui import controls, state
@@ -12,14 +11,13 @@ from wsdg.ui.links import as_text
 
 DISCOVERY = {"auto": "Auto", "mmd": "Gong", "hoffman": "Hoffman"}
 MAX_DOMAINS = 10
-_UNSET = "automatic"
 _NO_CAP = "none"
 _CAPS: list[Any] = [_NO_CAP, 1, 2, 5, 10]
 _WEIGHTS = [float(f"{digit}e{power}") for power in range(-6, 6) for digit in (1, 3)]
 
 
 def domain_choice(*, draw: bool) -> DomainChoice:
-    """How domains are found: one set of controls, which the Domains and Train pages both show."""
+    """How domains are found: one set of controls, which the Domains and Likelihood pages both show."""
     if not draw:
         count = controls.number_setting("domains.count", 1, MAX_DOMAINS, 2)
         method = controls.choice_setting("domains.method", list(DISCOVERY), "auto")
@@ -47,15 +45,19 @@ def domain_choice(*, draw: bool) -> DomainChoice:
     return domain_choice(draw=False)
 
 
-def takes_domains(method: str) -> bool:
-    """Whether the method trains on the domains of the Domains page."""
-    return "domain_weights" in METHODS[method].uses
+def train_on_domains(choice: DomainChoice, method: str = "wsdg") -> None:
+    """Set the Train page to a method that finds these very domains."""
+    controls.assign("train.method", method)
+    for name, value in choice.params.items():
+        controls.assign(setting_name(method, name), _NO_CAP if value is None else value)
 
 
 def offered(method: str) -> dict[str, Parameter]:
-    """The method's own parameters: all but those that :func:`domain_choice` settles."""
-    settled = ("n_domains", "discovery") if takes_domains(method) else ()
-    return {name: row for name, row in parameters_of(method, state.dataset()).items() if name not in settled}
+    """The method's parameters, but for a cap that its way to find domains does not read."""
+    rows = parameters_of(method, state.dataset())
+    if "cap" in rows and parameter(method, "discovery", rows["discovery"], draw=False) != "mmd":
+        del rows["cap"]
+    return rows
 
 
 def plan(method: str, *, draw: bool) -> Plan:
@@ -63,8 +65,7 @@ def plan(method: str, *, draw: bool) -> Plan:
     parameters = offered(method)
     values = {name: parameter(method, name, row, draw=draw) for name, row in parameters.items()}
     changed = {name: value for name, value in values.items() if value != parameters[name].default}
-    domains = domain_choice(draw=False) if takes_domains(method) else None
-    return Plan(method, changed, domains, state.workspace().seed)
+    return Plan(method, changed, state.workspace().seed)
 
 
 def setting_name(method: str, name: str = "") -> str:
@@ -83,14 +84,14 @@ def parameter(method: str, name: str, row: Parameter, *, draw: bool) -> Any:
         elif draw:
             controls.slider(key, row.title, *bounds, step=1 if kind is int else 0.05, help=row.help)
         return controls.number_setting(key, *bounds)
-    options, default = _options(row), _UNSET if row.default is None else row.default
+    options, default = _options(row), row.unset if row.default is None else row.default
     if draw and row.kind == "switch":
         controls.toggle(key, row.title, bool(default), help=row.help)
     elif draw:
         look: Any = "buttons" if row.kind == "choice" else "steps"
         controls.choice(key, row.title, options, default, look, format_func=as_text, help=row.help)
     value = controls.choice_setting(key, options, default)
-    return None if value == _UNSET else value
+    return None if value == row.unset else value
 
 
 def _options(row: Parameter) -> list[Any]:
@@ -101,4 +102,4 @@ def _options(row: Parameter) -> list[Any]:
     low, high = max(row.low, min(row.grid, default=row.low)), min(row.high, max(row.grid, default=row.high))
     steps = [weight for weight in _WEIGHTS if low <= weight <= high] if row.kind == "weight" else [*row.grid]
     steps += [0.0] * (row.low == 0) + [row.default] * (row.default is not None)
-    return [_UNSET] * (row.default is None) + np.unique(steps).tolist()
+    return [row.unset] * (row.default is None) + np.unique(steps).tolist()

@@ -11,7 +11,9 @@ from wsdg.data.dataset import Dataset
 from wsdg.domains.blocks import Blocks, find_blocks
 from wsdg.models.lre import LRESVM, likelihood_path
 from wsdg.solvers.exemplar_objective import ExemplarCosts
-from wsdg.training.runs import Run, configure, is_precomputed, model_input
+from wsdg.training.inputs import model_input
+from wsdg.training.plans import Plan, configure
+from wsdg.training.runs import Run
 
 METHOD = "lre-svm"
 
@@ -58,10 +60,10 @@ def describe(G: Array, model: LRESVM, lambda1: float) -> Likelihoods:
 def _path(
     samples: Dataset, label: str, params: Mapping[str, Any], seed: int, lambda1s: list[float] | None
 ) -> tuple[Array, list[Likelihoods]]:
-    model = configure(samples, METHOD, params, seed)
+    model = configure(samples, Plan(METHOD, params, seed))
     assert isinstance(model, LRESVM)
     lambda1s = lambda1s or [0.0, model.lambda1]
-    X = samples.kernel if is_precomputed(model) else samples.features
+    X = samples.kernel if model.reads_kernel else samples.features
     rows, matrices = zip(*likelihood_path(model, X, samples.labels, label, lambda1s), strict=True)
     return rows[0], [describe(G, model, lambda1) for G, lambda1 in zip(matrices, lambda1s, strict=True)]
 
@@ -83,10 +85,7 @@ def votes(run: Run, row: int) -> list[Vote]:
     """The winning class and the runner-up for a row of ``run.dataset.test``."""
     model, data = run.model, run.dataset
     assert isinstance(model, LRESVM)
-    if is_precomputed(model):
-        X = model_input(model, data)[data.test_mask][[row]]
-    else:
-        X = data.test.features[[row]]
+    X = model_input(model, data)[data.test_mask][[row]]
     found = []
     for label in model.classes_[np.argsort(-model.class_scores(X)[0], kind="stable")[:2]]:
         rows, likelihoods = model.top_exemplars(X, label)

@@ -8,10 +8,10 @@ import streamlit as st
 from wsdg.data.dataset import Dataset
 from wsdg.experiments.compare import Comparison, ComparisonResult
 from wsdg.experiments.published import PRESETS
-from wsdg.experiments.scenarios import Split, leave_one_out
 from wsdg.experiments.tables import accuracy_table, export_comparison, legend, marked_title
 from wsdg.figures.compare import accuracy_against_time, accuracy_bars, class_heatmap
 from wsdg.methods import METHODS, REFERENCE
+from wsdg.training.scenarios import Split, leave_one_out
 from wsdg.training.splits import known_domains
 from wsdg.ui import charts, controls, state
 from wsdg.ui.experiments.running import last_clicked, method_picker, mistakes, seed_count

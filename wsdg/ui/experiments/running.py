@@ -9,10 +9,9 @@ import numpy as np
 import streamlit as st
 
 from wsdg.data.dataset import Dataset
-from wsdg.experiments.executor import Failure
+from wsdg.experiments.outcomes import Failure, Outcome
 from wsdg.experiments.points import Lacking, Results
 from wsdg.experiments.tables import marked_title
-from wsdg.experiments.trials import Outcome
 from wsdg.figures.style import DROPPED
 from wsdg.methods import METHODS, REFERENCE
 from wsdg.ui import controls, jobs, state

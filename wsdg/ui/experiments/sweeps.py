@@ -1,7 +1,6 @@
 """The parts of the Sweeps page."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import streamlit as st
 
@@ -68,17 +67,8 @@ def sweep_form(dataset: Dataset) -> Sweep:
     with right:
         about = "Hold the other settings as you have them on Train. Off, each method is at its defaults."
         as_trained = controls.toggle("sweeps.as-trained", "As on Train", help=about)
-    held = {method: _train_settings(method) for method in methods} if as_trained else {}
+    held = {method: forms.plan(method, draw=False).params for method in methods} if as_trained else {}
     return Sweep(variable, (*methods, REFERENCE), tuple(sorted(values)), seeds, held, state.workspace().seed)
-
-
-def _train_settings(method: str) -> dict[str, Any]:
-    plan = forms.plan(method, draw=False)
-    if plan.domains is None:
-        return dict(plan.params)
-    if plan.domains.cap is not None:
-        st.caption("Sweeps find domains without the cap that is set on Domains.")
-    return {**plan.params, "n_domains": plan.domains.count, "discovery": plan.domains.method}
 
 
 def verdict(result: SweepResult) -> None:

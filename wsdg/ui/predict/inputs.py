@@ -87,14 +87,14 @@ def choose_model() -> Predictor | None:
 
 def _read(uploads: list[tuple[str, bytes]], model: Classifier, is_local: bool) -> Dataset:
     # A file can name any encoder, and some names are a folder on the server or start a download.
-    name = str(getattr(model, "encoder_", None) or ENCODER)
+    name = str(model.encoder_ or ENCODER)
     is_tuned_video = name.startswith(("trajectories:", "trajectories-bow:"))
     if not (is_local or is_tuned_video or name.removeprefix("frames:") in ENCODERS):
         raise SettingsError(
             f"This model needs the encoder '{name}', which a shared server does not offer. "
             "Use it on your own machine."
         )
-    return load(uploads, name, labelled=False, codebook=getattr(model, "codebook_", None))
+    return load(uploads, name, labelled=False, codebook=model.codebook_)
 
 
 def _load_samples(model: Classifier, files: list[Any]) -> None:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from wsdg.features.encoders import for_clips
-from wsdg.methods import METHODS, OURS
+from wsdg.methods import METHODS, OURS, make_method
 from wsdg.ui import controls, forms, state
 from wsdg.ui.text import count, escape
 from wsdg.ui.training import RECOMMENDED
@@ -31,13 +31,14 @@ def settings(method: str) -> None:
     """Every parameter of the method; those that the papers vary come first."""
     if decisions := state.workspace().review.decisions:
         controls.toggle("train.reviewed", f"Apply my {count(len(decisions), 'review decision')}", True)
+    if "domain_weights" in METHODS[method].uses:
+        _offer_domains(method)
     parameters = forms.offered(method)
-    if forms.takes_domains(method):
-        forms.domain_choice(draw=True)
+    others = {name: row for name, row in parameters.items() if not row.grid and name != "discovery"}
     for name, row in parameters.items():
-        if row.grid:
+        if name not in others:
             forms.parameter(method, name, row, draw=True)
-    if others := {name: row for name, row in parameters.items() if not row.grid}:
+    if others:
         with st.expander("More settings"):
             for name, row in others.items():
                 forms.parameter(method, name, row, draw=True)
@@ -47,6 +48,24 @@ def settings(method: str) -> None:
             "Use the paper's WSDG", on_click=controls.assign, args=("train.method", "wsdg"), width="stretch"
         )
     _presets(method, has_eta="eta" in parameters)
+
+
+def _offer_domains(method: str) -> None:
+    """A link that says how domains are found sets this method to them; otherwise one click does."""
+    is_linked = any(name.startswith("domains.") for name in state.visit().link)
+    choice = forms.domain_choice(draw=False)
+    if is_linked:
+        forms.train_on_domains(choice, method)
+    own = make_method(method, **forms.plan(method, draw=False).params).get_params()
+    if any(own[name] != value for name, value in choice.params.items()):
+        st.button(
+            f"Use the Domains page's {choice.count} ({choice.method})",
+            on_click=forms.train_on_domains,
+            args=(choice, method),
+            help="The settings below find other domains than those that the Domains page shows.",
+            icon=":material/bubble_chart:",
+            width="stretch",
+        )
 
 
 def _presets(method: str, *, has_eta: bool) -> None:
@@ -62,8 +81,8 @@ def _presets(method: str, *, has_eta: bool) -> None:
     if method != RECOMMENDED:
         st.button(
             "Reset the settings",
-            on_click=_reset,
-            args=(method,),
+            on_click=controls.reset,
+            args=(forms.setting_name(method),),
             icon=":material/restart_alt:",
             width="stretch",
         )
@@ -77,10 +96,3 @@ def _use_video_preset(method: str) -> None:
     controls.assign("train.method", method)
     controls.reset(forms.setting_name(method))
     controls.assign(forms.setting_name(method, "eta"), VIDEO_ETA)
-
-
-def _reset(method: str) -> None:
-    controls.reset(forms.setting_name(method))
-    if forms.takes_domains(method):
-        for name in ("count", "method", "cap"):
-            controls.reset(f"domains.{name}")

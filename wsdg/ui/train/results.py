@@ -6,6 +6,7 @@ import streamlit as st
 from wsdg.arrays import Array
 from wsdg.figures.style import DROPPED, KEPT
 from wsdg.figures.training import confusion_classes, confusion_figure, convergence_figure
+from wsdg.methods import gives
 from wsdg.training.runs import Run
 from wsdg.ui import charts
 from wsdg.ui.grid.gallery import gallery
@@ -69,18 +70,13 @@ def _rows(labels: Array, predictions: Array, label: str | None, prediction: str 
 
 def convergence(run: Run) -> None:
     """How the objective fell, for a method that keeps its history."""
-    history = getattr(run.model, "objective_history_", None)
-    if not isinstance(history, np.ndarray) or history.ndim != 1:
-        return
-    st.subheader("Convergence", anchor=False)
-    if not getattr(run.model, "converged_", True):
+    if gives(run.model, "convergence") and not run.model.converged_:
         st.warning("Training stopped before the objective had settled. Allow more steps under More settings.")
-    planes = hasattr(run.model, "confidence_")
-    how = (
-        "Each cutting plane is one more choice of samples to keep" if planes else "Each step improves the fit"
-    )
-    charts.chart(
-        convergence_figure(history, "Cutting plane" if planes else "Step"),
-        f"{how}; training ends when the objective levels off.",
-        key="train convergence",
-    )
+    if gives(run.model, "planes"):
+        st.subheader("Convergence", anchor=False)
+        charts.chart(
+            convergence_figure(run.model.objective_history_, "Cutting plane"),
+            "Each cutting plane is one more choice of samples to keep; training ends when the objective "
+            "levels off.",
+            key="train convergence",
+        )

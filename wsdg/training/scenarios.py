@@ -1,6 +1,7 @@
 """The versions of a data set that experiments train on: other domains, more noise, fewer samples."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -45,6 +46,7 @@ def check_split(dataset: Dataset, split: Split) -> None:
         raise SettingsError(f"'{min(both)}' is both source and target. Put it on one side only.")
 
 
+@lru_cache(maxsize=1)  # the runs of one split follow each other, and clips need a new codebook for it
 def _by_domain(dataset: Dataset, split: Split) -> Dataset:
     """Target rows may have been noisy training rows, so they are scored by the truth where it is known."""
     assert dataset.domains is not None
@@ -78,7 +80,7 @@ def _subsample(dataset: Dataset, n_samples: int, seed: int) -> Dataset:
 
 @dataclass(frozen=True)
 class Scenario:
-    """How a trial's data differs from the data as loaded. Only the split ever changes the test rows.
+    """How a run's data differs from the data as loaded. Only the split ever changes the test rows.
 
     Attributes
     ----------
@@ -103,8 +105,3 @@ class Scenario:
         if self.noise:
             dataset = inject_noise(dataset, self.noise, "uniform", random_state=seed)
         return replace(dataset, bags=None) if self.rebag else dataset
-
-    @property
-    def is_random(self) -> bool:
-        """Whether the seed changes the data."""
-        return self.n_samples is not None or self.noise > 0
