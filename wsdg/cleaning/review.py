@@ -26,9 +26,15 @@ class Decision:
             raise SettingsError("Relabelling needs a class. Choose one, or drop the sample.")
 
 
+KEEP, DROP = Decision("keep"), Decision("drop")
+
+
 @dataclass(frozen=True)
 class Review:
-    """The steps taken so far, oldest first. Each decides one sample or many, and is undone as a whole."""
+    """The steps taken so far, oldest first. Each decides one sample or many, and is undone as a whole.
+
+    A review names the samples of one data set by id. :mod:`wsdg.cleaning.matching` carries it to another.
+    """
 
     steps: tuple[dict[str, Decision], ...] = ()
 
@@ -38,8 +44,10 @@ class Review:
         return {sample: decision for step in self.steps for sample, decision in step.items()}
 
     def decide(self, decisions: Mapping[str, Decision]) -> "Review":
-        """Add one step."""
-        return Review((*self.steps, dict(decisions))) if decisions else self
+        """Add one step, of the decisions that change something. If none does, there is no step to undo."""
+        made = self.decisions
+        changes = {sample: decision for sample, decision in decisions.items() if made.get(sample) != decision}
+        return Review((*self.steps, changes)) if changes else self
 
     def undo(self) -> "Review":
         """Take back the last step."""

@@ -8,6 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from wsdg.arrays import Array, groups, unit_rows
+from wsdg.data.dataset import Dataset
 from wsdg.progress import report
 
 # A pair is near when its cosine distance is this share of the usual distance to a fifth neighbour, a
@@ -18,6 +19,11 @@ _MIN_FEATURES = 32  # in fewer dimensions, samples are close by chance
 _ALL_PAIRS = 4000
 _BLOCK = 400
 _ROUNDS = 6
+
+
+def copy_codes(dataset: Dataset) -> Array:
+    """Number the rows from 0 so that the copies of a sample share a number, whatever their class or split."""
+    return near_codes(dataset.features, row_codes(dataset.features))
 
 
 def row_codes(features: Array) -> Array:
