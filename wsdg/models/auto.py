@@ -22,6 +22,11 @@ from wsdg.solvers.jury import Jury
 from wsdg.solvers.label_model import judge
 from wsdg.solvers.leave_one_out import Ridge
 
+NO_SIGNAL = (
+    "The labels agree with the features no better than chance, so none can be judged and none is flagged. "
+    "Check that the labels are in the order of the samples, and that the features suit the task."
+)
+
 _LANDMARKS = (1000, 2000)
 _FEATURE_VALUES = 75_000_000  # large data gets fewer landmarks, down to the least, to stay within this
 _PENALTY = 0.3
@@ -61,6 +66,8 @@ class AutoWSDG(Classifier):
         The share of good samples that WSDG was trained with.
     confidence_, margins_, bags_ : arrays of shape (n_samples,)
         Those of that WSDG.
+    no_signal_ : bool
+        Whether the labels agree with the features no better than chance. Then no label is flagged.
     used_text_ : bool
         Whether text was given and proved to describe the samples rather than repeat their labels.
     """
@@ -69,7 +76,16 @@ class AutoWSDG(Classifier):
         self.normalize = normalize
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, bags: Any = None, *, privileged: Any = None, trusted: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        bags: Any = None,
+        *,
+        privileged: Any = None,
+        trusted: Any = None,
+        name_scores: Any = None,
+    ) -> Self:
         """Judge the labels and train the classifier.
 
         Parameters
@@ -82,6 +98,8 @@ class AutoWSDG(Classifier):
             A second witness on each label. Prediction does not need it.
         trusted : array of bool, optional
             Labels that a person has confirmed. They are never flagged, nor are classes of under four samples.
+        name_scores : array of shape (n_samples,), optional
+            How well each picture matches its class's name, from :func:`wsdg.data.names.name_evidence`.
         """
         X, codes = self._training_data(X, y)
         rng = check_random_state(self.random_state)
@@ -112,6 +130,7 @@ class AutoWSDG(Classifier):
         scale = judge([ridge.held_out(lift * jury.trust(belief), _PENALTY)], codes[rows]).blend[0]
         coef = scale * back @ ridge.weights(lift * belief, _PENALTY)
         self.scorer_ = KernelScorer(coef, np.zeros(len(self.classes_)), basis, gamma)
+        self.no_signal_ = False
         self._explain(belief[copy_of], codes)
         return self
 

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wsdg.arrays import Array, unit_rows
 from wsdg.checks import check_finite, check_labels
+from wsdg.models.familiar import Reference, make_reference
 
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):
@@ -33,9 +34,10 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         return unit_rows(X) if getattr(self, "normalize", False) and not precomputed else X
 
     def _training_data(self, X: Any, y: Any) -> tuple[Array, Array]:
-        """Set ``classes_``; return the checked rows and each row's class index."""
+        """Set ``classes_`` and ``reference_``; return the checked rows and each row's class index."""
         X = self._rows(X, reset=True)
         self.classes_, codes = check_labels(y, len(X))
+        self.reference_ = None if self.__sklearn_tags__().input_tags.pairwise else make_reference(X, codes)
         return X, codes
 
     def class_scores(self, X: Any) -> Array:
@@ -52,3 +54,20 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         """Return the best-scoring class of each row."""
         best = self.class_scores(X).argmax(axis=1)
         return self.classes_[best]
+
+    def familiarity(self, X: Any) -> Array:
+        """How much each row is like the trusted training samples: its mean cosine to the nearest of them.
+
+        NaN where the model keeps no samples: with a precomputed kernel, or from a version 1 file.
+        """
+        check_is_fitted(self)
+        rows, reference = self._rows(X), self._reference()
+        return np.full(len(rows), np.nan) if reference is None else reference.familiarity(rows)
+
+    def unfamiliar(self, X: Any) -> Array:
+        """Which rows seem to show none of the classes. :meth:`predict` still names the nearest class."""
+        familiarity, reference = self.familiarity(X), self._reference()
+        return familiarity < (-np.inf if reference is None else reference.threshold)
+
+    def _reference(self) -> Reference | None:
+        return vars(self).get("reference_")  # a model from a version 1 file has none
