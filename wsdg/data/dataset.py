@@ -11,7 +11,15 @@ import numpy as np
 from wsdg.arrays import Array
 from wsdg.errors import DataError
 
-COLUMNS = ("ids", "features", "labels", "bags", "domains", "texts", "true_labels", "is_test")
+NO_LABEL = ""
+"""In ``labels``: nobody has given the sample a class."""
+OFF_TOPIC = ""
+"""In ``true_labels``, and as a suggested label: the sample shows none of the classes."""
+NOT_GIVEN = ""
+"""In ``bags``, ``domains`` and ``texts``: the data has none for this sample."""
+
+COLUMNS = ("ids", "features", "labels", "bags", "domains", "texts", "true_labels", "is_test", "digests")
+_ROWS_AT_ONCE = 4096
 
 
 class Media(Protocol):
@@ -44,11 +52,11 @@ class Dataset:
         A unique name for each sample; for a file, its path below the data set's root.
     features : array of shape (n_samples, n_features)
     labels : array of str
-        The given class, possibly wrong; empty for an unlabelled sample.
+        The given class, possibly wrong; ``NO_LABEL`` (empty) for an unlabelled sample.
     bags, domains, texts : array of str, or None
-        Each sample's bag (unique across classes), real domain, and text (empty where it has none).
+        Each sample's bag (unique across classes), real domain, and text (``NOT_GIVEN`` where it has none).
     true_labels : array of str, or None
-        What each sample really shows, empty for an off-topic one. For scoring only.
+        What each sample really shows, or ``OFF_TOPIC`` (empty). For scoring only.
     is_test : array of bool, or None
         Which rows are the test set; see :attr:`train` and :attr:`test`.
     kernel : array of shape (n_samples, n_samples), or None
@@ -61,6 +69,12 @@ class Dataset:
         What the user should know about the samples that were loaded.
     reading : mapping of str to str
         How the reader understood ambiguous input, by the name of the ``load`` argument that changes it.
+    digests : array of str, or None
+        The SHA-256 of each file's bytes, which stays the same when a file is renamed. None for a table.
+    feature_names : tuple of str, or None
+        The table's heading for each feature. None where the features have no names of their own.
+    roles : mapping of str to str, or None
+        The column or key that was the ``label``, the ``id`` and so on, as ``load`` takes ``columns``.
     """
 
     ids: Array
@@ -81,6 +95,9 @@ class Dataset:
     skipped: list[tuple[str, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     reading: Mapping[str, str] = field(default_factory=dict)
+    digests: Array | None = None
+    feature_names: tuple[str, ...] | None = None
+    roles: Mapping[str, str] | None = None
 
     def __post_init__(self) -> None:
         for name, column in self._columns().items():
@@ -101,7 +118,7 @@ class Dataset:
     @cached_property
     def classes(self) -> list[str]:
         """The distinct labels, sorted."""
-        return sorted(set(self.labels.tolist()) - {""})
+        return sorted(set(self.labels.tolist()) - {NO_LABEL})
 
     @property
     def test_mask(self) -> Array:
@@ -123,16 +140,24 @@ class Dataset:
         """A hash of every value in every column, to key caches and to tell when a result is stale."""
         digest = hashlib.sha256(repr(self.encoder).encode())
         for name, column in {**self._columns(), "kernel": self.kernel}.items():
-            if column is not None:
-                digest.update(f"{name}{column.shape}".encode())
-                is_text = column.dtype.kind in "OUT"
-                digest.update(ascii(column.tolist()).encode() if is_text else column.tobytes())
+            if column is None or name == "digests":  # the features already stand for the files
+                continue
+            digest.update(f"{name}{column.shape}".encode())
+            if column.dtype.kind in "OUT":
+                digest.update(ascii(column.tolist()).encode())
+            else:
+                for start in range(0, len(column), _ROWS_AT_ONCE):
+                    digest.update(column[start : start + _ROWS_AT_ONCE].tobytes())
         return digest.hexdigest()
 
     def take(self, rows: Array) -> "Dataset":
         """Keep the given rows, by position or by mask. Each sample keeps its id."""
         rows = np.arange(len(self))[rows]
-        columns: dict[str, Any] = {name: column[rows] for name, column in self._columns().items()}
+        is_run = len(rows) > 0 and bool((np.diff(rows) == 1).all())
+        view = slice(rows[0], rows[-1] + 1) if is_run else rows  # consecutive rows need no copy
+        columns: dict[str, Any] = {
+            name: column[view if name == "features" else rows] for name, column in self._columns().items()
+        }
         return replace(
             self,
             **columns,

@@ -1,7 +1,7 @@
 """What a user should know about a data set before training on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -37,9 +37,9 @@ def class_warnings(dataset: Dataset) -> Iterator[str]:
         yield f"Test classes that are absent from training, and so can never be predicted: {some(unseen, 8)}."
 
 
-def duplicate_warnings(dataset: Dataset, digests: Sequence[str] | None) -> Iterator[str]:
-    """Exact and near duplicates, by where their copies lie. ``digests`` are the files' hashes."""
-    exact = row_codes(dataset.features) if digests is None else encode(digests)[1]
+def duplicate_warnings(dataset: Dataset) -> Iterator[str]:
+    """Exact and near duplicates, by where their copies lie."""
+    exact = row_codes(dataset.features) if dataset.digests is None else encode(dataset.digests)[1]
     near = [rows for rows in repeated(near_codes(dataset.features, exact)) if np.ptp(exact[rows])]
     for kind, found in (("exact", repeated(exact)), ("near", near)):
         by_scope = defaultdict(list)

@@ -6,7 +6,16 @@ import numpy as np
 
 from wsdg.arrays import Array
 from wsdg.data.readers.array_files import Arrays, refuse_pickle
-from wsdg.data.readers.columns import SAMPLE_ROLES, ColumnChoice, ColumnError, Picks, assign, missing, rank_as
+from wsdg.data.readers.columns import (
+    SAMPLE_ROLES,
+    ColumnChoice,
+    ColumnError,
+    Picks,
+    assign,
+    missing,
+    present,
+    rank_as,
+)
 from wsdg.data.readers.samples import Samples, as_text, some
 from wsdg.errors import DataError
 
@@ -66,6 +75,7 @@ def _choose(arrays: Arrays, picks: Picks, labelled: bool) -> ColumnChoice:
     values = {key: value for key, value in arrays.values.items() if value.size}
     if not values and not arrays.pickled:
         raise DataError(f"'{arrays.name}' holds no samples. Give it the arrays 'features' and 'labels'.")
+    picks = picks if labelled else present(picks, list(values), has_headings=False)
     roles = assign(list(values), _ROLES, picks, arrays.name)
     if roles["label"] is None and "label" not in picks:
         roles["label"], roles["class_names"] = roles["class_names"], None

@@ -27,9 +27,9 @@ def assemble(
         _share_bag_labels(samples)
         _skip(samples, samples.columns["label"] == "", "has no label", "without a label")
     _settle_splits(samples)
-    extras, digests = {"encoder": samples.encoder}, None
+    extras = {"encoder": samples.encoder}
     if samples.files:
-        extras, digests = _encode(samples, encoder, cluster, codebook)
+        extras = _encode(samples, encoder, cluster, codebook)
     else:
         is_bad = np.asarray(~np.isfinite(samples.columns["features"]).all(axis=1))
         _skip(samples, is_bad, "a feature is missing or not a number", "with NaN or other non-numbers")
@@ -39,7 +39,7 @@ def assemble(
         return dataset
     if dataset.test_mask.all():
         raise DataError(f"'{samples.name}' has test samples only. Add training samples, or drop the split.")
-    warnings = [*samples.warnings, *class_warnings(dataset), *duplicate_warnings(dataset, digests)]
+    warnings = [*samples.warnings, *class_warnings(dataset), *duplicate_warnings(dataset)]
     if lost := sorted(classes_found - {"", *dataset.classes}):
         warnings.append(f"Nothing could be loaded for the classes {some(lost)}.")
     return replace(dataset, warnings=warnings)
@@ -64,6 +64,8 @@ def _dataset(samples: Samples, extras: dict[str, Any]) -> Dataset:
         skipped=sorted(samples.skipped, key=lambda entry: natural_key(entry[0])),
         warnings=samples.warnings,
         reading=samples.reading,
+        feature_names=samples.feature_names,
+        roles={role: name for role, name in samples.choice.roles.items() if name} if samples.choice else None,
         **extras,
     )
 
@@ -115,7 +117,7 @@ def _settle_splits(samples: Samples) -> None:
     samples.columns["split"] = np.array([meaning[value] for value in given.tolist()], dtype=str)
 
 
-def _encode(samples: Samples, encoder: str, cluster: str | None, codebook: Any) -> tuple[dict[str, Any], Any]:
+def _encode(samples: Samples, encoder: str, cluster: str | None, codebook: Any) -> dict[str, Any]:
     from wsdg.features.embed import embed
 
     _require_rows(samples)
@@ -127,7 +129,7 @@ def _encode(samples: Samples, encoder: str, cluster: str | None, codebook: Any) 
     samples.columns["features"], samples.kernel = found.features, found.kernel
     media = SourceMedia(dict(files[position] for position in found.kept), found.thumbnails)
     extras = {"encoder": found.encoder, "codebook": found.codebook, "descriptors": found.descriptors}
-    return extras | {"media": media}, found.digests
+    return extras | {"media": media, "digests": np.array(found.digests, dtype=str)}
 
 
 def _factor_kernel(samples: Samples) -> None:

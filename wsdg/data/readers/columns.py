@@ -106,6 +106,21 @@ def picked(picks: Picks, role: str, names: Sequence[str], file: str) -> list[str
     return found
 
 
+def present(picks: Picks, names: Sequence[str], has_headings: bool) -> Picks:
+    """The picks that apply to samples to predict, which may lack the label or any other role's column.
+
+    A list of features is never let go while there are headings to match it with.
+    """
+    known = set(map(plain, names))
+    return {
+        role: wanted
+        for role, wanted in picks.items()
+        if wanted is None
+        or (role == "features" and has_headings and not isinstance(wanted, str))
+        or known.issuperset(map(plain, [wanted] if isinstance(wanted, str) else wanted))
+    }
+
+
 def assign(names: Sequence[str], roles: Sequence[str], picks: Picks, file: str) -> dict[str, str | None]:
     """Give each role the user's pick or else the column with its most usual name, each column once."""
     chosen = {role: next(iter(picked(picks, role, names, file)), None) for role in roles if role in picks}

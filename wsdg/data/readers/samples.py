@@ -27,6 +27,7 @@ class Samples:
     kernel: Array | None = None
     encoder: str | None = None
     choice: ColumnChoice | None = None
+    feature_names: tuple[str, ...] | None = None
     name: str = "data"
     skipped: Skips = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -131,6 +132,7 @@ def stack(parts: Sequence[Samples]) -> Samples:
         kernel=_stack_kernels(parts),
         encoder=first.encoder,
         choice=first.choice,
+        feature_names=first.feature_names,
         name=first.name,
         skipped=[entry for part in parts for entry in part.skipped],
         warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),

@@ -15,6 +15,7 @@ from wsdg.data.readers.columns import (
     missing,
     picked,
     plain,
+    present,
     rank_as,
 )
 from wsdg.data.readers.numbers import read_numbers
@@ -29,6 +30,7 @@ def from_sheet(sheet: Sheet, picks: Picks, labelled: bool) -> Samples:
     if not sheet.lines:
         raise DataError(f"'{sheet.name}' has a header and no rows. Give a row for each sample.")
     names = list(sheet.columns)
+    picks = picks if labelled else present(picks, names, sheet.has_header)
     roles = assign(names, SAMPLE_ROLES, picks, sheet.name)
     ignored = picked(picks, "ignore", names, sheet.name)
     _correct_guesses(sheet, roles, picks, ignored)
@@ -55,7 +57,14 @@ def from_sheet(sheet: Sheet, picks: Picks, labelled: bool) -> Samples:
     columns = {role: sheet.text(name) for role, name in roles.items() if name is not None}
     columns["features"] = np.column_stack([numbers[name] for name in features])
     span = f"'{features[0]}' to '{features[-1]}'" if len(features) > 4 else some(features)
-    return Samples(columns, choice=choice, warnings=warnings, notes=[f"The features are the columns {span}."])
+    is_named = sheet.has_header and len(features) == columns["features"].shape[1]
+    return Samples(
+        columns,
+        choice=choice,
+        feature_names=tuple(features) if is_named else None,
+        warnings=warnings,
+        notes=[f"The features are the columns {span}."],
+    )
 
 
 def check_repeats(sheet: Sheet, choice: ColumnChoice, picks: Picks) -> None:
