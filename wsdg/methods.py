@@ -33,7 +33,7 @@ METHODS: dict[str, Method] = {
         "AutoWSDG",
         "Estimates the noise, finds the wrong labels and trains on the rest, with nothing to set.",
         _public("AutoWSDG"),
-        uses=("bags", "text", "trusted"),
+        uses=("bags", "text", "trusted", "names"),
         gives=("verdicts", "confidence", "probabilities"),
     ),
     "wsdg": _on_bags(

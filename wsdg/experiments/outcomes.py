@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wsdg.arrays import Array, encode
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, Dataset
 from wsdg.errors import Cancelled, WSDGError
 from wsdg.methods import METHODS, gives, make_method
 from wsdg.threads import one_thread
@@ -93,7 +93,7 @@ def _prediction_params(plan: Plan) -> dict[str, Any]:
 
 def _outcome(run: Run, plan: Plan, dataset: Dataset) -> Outcome:
     test = run.dataset.test
-    scored = test.labels != ""
+    scored = test.labels != NO_LABEL
     classes, codes = encode([*test.labels[scored].tolist(), *run.predictions[scored].tolist()])
     given, predicted = codes.reshape(2, -1)
     rows = pd.Index(dataset.ids).get_indexer(test.ids[scored])

@@ -1,6 +1,7 @@
 """What every classifier here shares: input checks, labels, row scaling and prediction from scores."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from wsdg.arrays import Array, unit_rows
 from wsdg.checks import check_finite, check_labels
 from wsdg.data.dataset import Dataset
+from wsdg.data.units import apply_scaling, find_scaling
+from wsdg.models.familiar import Reference, make_reference
 
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):
@@ -26,6 +29,11 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     codebook_: Any = None
     training_ids_: Array | None = None
     first_kernel_row_: Array | None = None
+    # For a table: its feature columns, which column had which role, and what brings them to one unit.
+    columns_: tuple[str, ...] | None = None
+    roles_: Mapping[str, str] | None = None
+    column_scaling_: Array | None = None
+    reference_: Reference | None = None
 
     @property
     def reads_kernel(self) -> bool:
@@ -36,6 +44,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         """Fit on labelled samples, and remember how their features were made. ``extras`` go to ``fit``."""
         self.fit(samples.kernel if self.reads_kernel else samples.features, samples.labels, **extras)
         self.encoder_, self.codebook_ = samples.encoder, samples.codebook
+        self.columns_, self.roles_ = samples.feature_names, samples.roles
         if samples.kernel is not None and self.reads_kernel:
             self.training_ids_, self.first_kernel_row_ = samples.ids, samples.kernel[0].copy()
             if samples.descriptors is not None:
@@ -50,12 +59,16 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         """Check features, and scale each row to length one if the estimator's ``normalize`` is on."""
         X = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite=False)
         check_finite(X)
-        return unit_rows(X) if self.get_params(deep=False).get("normalize") and not self.reads_kernel else X
+        is_scaled = self.get_params(deep=False).get("normalize") and not self.reads_kernel
+        if reset:
+            self.column_scaling_ = find_scaling(X) if is_scaled else None
+        return unit_rows(apply_scaling(X, self.column_scaling_)) if is_scaled else X
 
     def _training_data(self, X: Any, y: Any) -> tuple[Array, Array]:
-        """Set ``classes_``; return the checked rows and each row's class index."""
+        """Set ``classes_`` and ``reference_``; return the checked rows and each row's class index."""
         X = self._rows(X, reset=True)
         self.classes_, codes = check_labels(y, len(X))
+        self.reference_ = None if self.__sklearn_tags__().input_tags.pairwise else make_reference(X, codes)
         return X, codes
 
     def class_scores(self, X: Any) -> Array:
@@ -72,3 +85,17 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         """Return the best-scoring class of each row."""
         best = self.class_scores(X).argmax(axis=1)
         return self.classes_[best]
+
+    def familiarity(self, X: Any) -> Array:
+        """How much each row is like the trusted training samples: its mean cosine to the nearest of them.
+
+        NaN where the model keeps no samples: with a precomputed kernel, or from a version 1 file.
+        """
+        check_is_fitted(self)
+        rows, reference = self._rows(X), self.reference_
+        return np.full(len(rows), np.nan) if reference is None else reference.familiarity(rows)
+
+    def unfamiliar(self, X: Any) -> Array:
+        """Which rows seem to show none of the classes. :meth:`predict` still names the nearest class."""
+        familiarity, reference = self.familiarity(X), self.reference_
+        return familiarity < (-np.inf if reference is None else reference.threshold)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, NOT_GIVEN, Dataset
 from wsdg.models.base import Classifier
 
 LACKS_NOTHING = ""
@@ -19,7 +19,7 @@ class Method:
         What it cannot train without: ``"text"``, ``"domains"`` (the real ones) or ``"target"``.
     uses : tuple of str
         What it takes where the data has it: ``"bags"``, ``"text"``, ``"domains"``, ``"kernel"``; and
-        where the caller has it: ``"domain_weights"``, ``"trusted"``.
+        where the caller has it: ``"domain_weights"``, ``"trusted"``, ``"names"``.
     gives : tuple of str
         What its fitted model has besides class scores: ``"verdicts"`` (``label_quality_`` and its like),
         ``"confidence"`` (``confidence_``, ``margins_``, ``bags_``), ``"domains"`` (``domain_weights_``,
@@ -49,14 +49,14 @@ class Method:
 
     def lacks(self, dataset: Dataset) -> str:
         """Say why the method cannot train on this data, and the remedy; empty if it can."""
-        training = ~dataset.test_mask & (dataset.labels != "")
+        training = ~dataset.test_mask & (dataset.labels != NO_LABEL)
         missing = []
         if "text" in self.needs and not (
             dataset.texts is not None and any(text.strip() for text in dataset.texts[training])
         ):
             missing.append("text for the training samples (captions, or a text column)")
         if "domains" in self.needs and (
-            dataset.domains is None or len(set(dataset.domains[training]) - {""}) < 2
+            dataset.domains is None or len(set(dataset.domains[training]) - {NOT_GIVEN}) < 2
         ):
             missing.append("two or more known domains among the training samples (a domain folder or column)")
         if "target" in self.needs and training.all():

@@ -6,8 +6,9 @@ from typing import Any
 
 from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
+from wsdg.data.names import name_evidence
 from wsdg.domains.discovery import Domains, discover_domains
-from wsdg.errors import DataError
+from wsdg.errors import DataError, SettingsError
 from wsdg.methods import get_method, make_method
 from wsdg.models.base import Classifier
 from wsdg.training.scenarios import Scenario
@@ -22,6 +23,8 @@ class Plan:
     ----------
     params : mapping
         The method's settings. Those at their default are left out, so that equal work is an equal plan.
+    names : mapping or None
+        If given, the class names are a witness too, as described here by class; ``{}`` describes none.
     scenario : Scenario
         The version of the data that a run trains and tests on.
     tuned : bool
@@ -33,9 +36,12 @@ class Plan:
     seed: int = 0
     scenario: Scenario = field(default_factory=Scenario)
     tuned: bool = False
+    names: Mapping[str, str] | None = None
 
     def __post_init__(self) -> None:
         make_method(self.method, **self.params)  # refuses a method or a setting that does not exist
+        if self.names is not None and "names" not in get_method(self.method).uses:
+            raise SettingsError(f"{get_method(self.method).title} does not use class names. Choose AutoWSDG.")
         usual = make_method(self.method).get_params()
         # An explicit kernel counts even at its default: it sets the data's own kernel aside.
         changed = {key: value for key, value in self.params.items() if key == "kernel" or value != usual[key]}
@@ -105,6 +111,8 @@ def fit_plan(
     }
     taken = (offered[name] for name in (*method.needs, *method.uses) if name in offered)
     extras: dict[str, Any] = {keyword: value for keyword, value in taken if value is not None}
+    if plan.names is not None:
+        extras["name_scores"] = name_evidence(training, plan.names).scores
     if "domain_weights" in extras:
         model.set_params(n_domains=extras["domain_weights"].shape[1])
     return model.fit_dataset(training, **extras)

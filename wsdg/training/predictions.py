@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wsdg.arrays import Array, unit_rows
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, Dataset
 from wsdg.features.encoders import same_space
 from wsdg.methods import gives
 from wsdg.models.base import Classifier
@@ -39,12 +39,12 @@ class Predictions:
     @property
     def mistakes(self) -> Array:
         """Which samples have a label, and another than the predicted one."""
-        return (self.labels != "") & (self.labels != self.predicted)
+        return (self.labels != NO_LABEL) & (self.labels != self.predicted)
 
     def table(self) -> pd.DataFrame:
         """For export. Domains count from 1, as in the app."""
         columns: dict[str, Any] = {"id": self.ids, "prediction": self.predicted}
-        if (self.labels != "").any():
+        if (self.labels != NO_LABEL).any():
             columns["label"] = self.labels
         if self.domains is not None:
             columns["domain"] = self.domains + 1

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from wsdg.arrays import Array
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, Dataset
 from wsdg.memo import Memo
 from wsdg.methods import REFERENCE
 from wsdg.models.base import Classifier
 from wsdg.progress import monitor
 from wsdg.training.plans import Plan, fit_plan, require
+from wsdg.training.scores import Difference, paired_difference
 from wsdg.training.splits import needs_holdout
 from wsdg.training.tuning import tune
 
@@ -66,6 +67,15 @@ class Run:
         """The plain SVM's accuracy on the same test rows."""
         return accuracy_of(self.svm_predictions, self.dataset.test.labels)
 
+    @property
+    def gain(self) -> Difference:
+        """How much more accurate the model is than the plain SVM, with its interval."""
+        labels = self.dataset.test.labels
+        scored = labels != NO_LABEL
+        return paired_difference(
+            (self.predictions == labels)[scored], (self.svm_predictions == labels)[scored]
+        )
+
     def predicting_with(self, params: Mapping[str, Any]) -> "Run":
         """The run with other values of settings that matter only in prediction."""
         model = copy(self.model).set_params(**params)
@@ -75,7 +85,7 @@ class Run:
 
 def accuracy_of(predictions: Array, labels: Array) -> float:
     """The share of the labelled rows that were predicted right."""
-    return float((predictions == labels)[labels != ""].mean())
+    return float((predictions == labels)[labels != NO_LABEL].mean())
 
 
 def _test_predictions(model: Classifier, dataset: Dataset) -> Array:

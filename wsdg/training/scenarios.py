@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from wsdg.arrays import Array, encode, groups
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, OFF_TOPIC, Dataset
 from wsdg.data.noise import inject_noise
 from wsdg.errors import SettingsError
 from wsdg.training.splits import known_domains, with_holdout
@@ -51,11 +51,11 @@ def _by_domain(dataset: Dataset, split: Split) -> Dataset:
     """Target rows may have been noisy training rows, so they are scored by the truth where it is known."""
     assert dataset.domains is not None
     is_source, is_target = np.isin(dataset.domains, split.source), np.isin(dataset.domains, split.target)
-    if dataset.true_labels is not None and (dataset.true_labels[is_target] != "").any():
+    if dataset.true_labels is not None and (dataset.true_labels[is_target] != OFF_TOPIC).any():
         was_training = is_target & ~dataset.test_mask
         dataset = replace(dataset, labels=np.where(was_training, dataset.true_labels, dataset.labels))
-    kept = is_target | (is_source & (dataset.labels != ""))
-    if not (dataset.labels[is_target] != "").any():
+    kept = is_target | (is_source & (dataset.labels != NO_LABEL))
+    if not (dataset.labels[is_target] != NO_LABEL).any():
         raise SettingsError(f"{', '.join(split.target)} has no labelled samples to test on. Choose another.")
     return dataset.take(kept).with_split(is_target[kept])
 

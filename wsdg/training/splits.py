@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from wsdg.arrays import Array, encode, groups
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, NOT_GIVEN, Dataset
 from wsdg.errors import DataError
 
 HOLDOUT_SHARE = 0.25
@@ -15,22 +15,22 @@ _splits: WeakKeyDictionary[Dataset, Dataset] = WeakKeyDictionary()
 
 def training_rows(dataset: Dataset) -> Dataset:
     """The labelled training rows, which a fitted model's per-sample results follow."""
-    labelled = dataset.train.labels != ""
+    labelled = dataset.train.labels != NO_LABEL
     return dataset.train if labelled.all() else dataset.train.take(labelled)
 
 
 def needs_holdout(dataset: Dataset) -> bool:
     """Whether the data has no labelled test row to score on."""
-    return not (dataset.labels[dataset.test_mask] != "").any()
+    return not (dataset.labels[dataset.test_mask] != NO_LABEL).any()
 
 
 def known_domains(dataset: Dataset) -> list[str]:
     """The data's real domains, sorted; none where they are unknown."""
-    return [] if dataset.domains is None else sorted(set(dataset.domains.tolist()) - {""})
+    return [] if dataset.domains is None else sorted(set(dataset.domains.tolist()) - {NOT_GIVEN})
 
 
 def _untrainable(dataset: Dataset) -> Array:
-    mask = dataset.test_mask | (dataset.labels == "")
+    mask = dataset.test_mask | (dataset.labels == NO_LABEL)
     if mask.all():
         raise DataError("The data has no labelled training samples. Give each training sample a class.")
     return mask
