@@ -71,10 +71,8 @@ class Run:
     def gain(self) -> Difference:
         """How much more accurate the model is than the plain SVM, with its interval."""
         labels = self.dataset.test.labels
-        scored = labels != NO_LABEL
-        return paired_difference(
-            (self.predictions == labels)[scored], (self.svm_predictions == labels)[scored]
-        )
+        right = (np.array([self.predictions, self.svm_predictions]) == labels)[:, labels != NO_LABEL]
+        return paired_difference(*right)
 
     def predicting_with(self, params: Mapping[str, Any]) -> "Run":
         """The run with other values of settings that matter only in prediction."""
