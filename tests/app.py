@@ -23,6 +23,13 @@ def open_page(name, data=None, *, link=None, settings=None, errors=False):
     return go(app, name, errors=errors)
 
 
+def open_project(project, name, *, errors=False):
+    """Visit a page with this workspace."""
+    app = AppTest.from_file(Path(__file__).with_name("app_entry.py"), default_timeout=180)
+    app.session_state["visit"] = Visit(project, notices=project.notices)
+    return go(app, name, errors=errors)
+
+
 def go(app, name, *, errors=False):
     """Change page."""
     app._page_hash = calc_hash(name)  # switch_page needs a first run, which would be of another page

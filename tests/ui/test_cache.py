@@ -7,11 +7,11 @@ import pytest
 from wsdg import load_demo
 from wsdg.cleaning.retraining import run_reviewed
 from wsdg.training.plans import Plan
-from wsdg.ui.cache import fingerprint, new_cache
+from wsdg.ui.cache import cache_key, new_cache
 
 
 def key(*inputs):
-    return fingerprint(partial(run_reviewed, *inputs))[0]
+    return cache_key(partial(run_reviewed, *inputs))
 
 
 def test_the_key_follows_every_value_and_nothing_else():
@@ -27,7 +27,7 @@ def test_the_key_follows_every_value_and_nothing_else():
 
 def test_work_with_hidden_inputs_is_refused():
     with pytest.raises(TypeError, match="cannot key a cache"):
-        fingerprint(partial(lambda: 1))
+        cache_key(partial(lambda: 1))
 
 
 def test_the_cache_forgets_the_oldest_results_by_their_size():

@@ -4,9 +4,10 @@ import io
 import json
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
@@ -16,25 +17,29 @@ from wsdg.arrays import Array
 from wsdg.checks import check_memory
 from wsdg.errors import Cancelled, DataError, WSDGError
 from wsdg.progress import check_cancelled
-from wsdg.store.codec import Decoder, Encoder, Swap
+from wsdg.store.codec import Decoder, Encoder
 
 Source: TypeAlias = str | os.PathLike[str] | bytes
+Manifest: TypeAlias = dict[str, Any]
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 256_000_000
 
 
 @dataclass(frozen=True)
 class Format:
-    """A kind of file. Raise ``version`` whenever older code would misread what is written."""
+    """A kind of file. Each of its ``migrations`` rewrites the manifest of one version as the next one's."""
 
     kind: str
-    version: int
+    migrations: tuple[Callable[[Manifest], None], ...]
 
-    def write(self, content: Any, file: BinaryIO, swap: Swap | None = None) -> None:
-        encoder = Encoder(swap)
-        tree = encoder.encode(content)
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+    def write(self, content: Any, encoder: Encoder, file: BinaryIO) -> None:
+        """Write ``content``: JSON around trees that the ``encoder`` has made."""
         header = {"format": f"wsdg-{self.kind}", "version": self.version}
-        manifest = {**header, "content": tree, "objects": encoder.objects}
+        manifest = {**header, "content": content, "objects": encoder.objects}
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             with archive.open(MANIFEST, "w") as entry:
                 entry.write(json.dumps(manifest).encode())
@@ -46,17 +51,20 @@ class Format:
                     np.save(entry, array, allow_pickle=False)
 
     @contextmanager
-    def reading(self, source: Source, swap: Swap | None = None) -> Iterator[Any]:
-        """Give the content of a path or of bytes. Whatever goes wrong in the block is blamed on the file."""
-        name = _name(source)
-        with _blame(name, self.kind):
-            with _open(source) as archive:
-                manifest = _manifest(archive)
-                self._check(manifest, name)
-                arrays = [_array(archive, position) for position in range(len(archive.namelist()) - 1)]
-            yield Decoder(arrays, manifest["objects"], swap).decode(manifest["content"])
+    def reading(self, source: Source) -> Iterator[tuple[Any, Decoder]]:
+        """Give the content of a path or of bytes, in the present version, and the decoder of its trees.
 
-    def _check(self, manifest: dict[str, Any], name: str) -> None:
+        Whatever goes wrong in the block is blamed on the file.
+        """
+        name = _name(source)
+        with _blame(name, self.kind), _open(source) as archive:
+            manifest = _manifest(archive)
+            self._check(manifest, name)
+            for migrate in self.migrations[manifest["version"] - 1 :]:
+                migrate(manifest)
+            yield manifest["content"], Decoder(cache(partial(_array, archive)), manifest["objects"])
+
+    def _check(self, manifest: Manifest, name: str) -> None:
         if (kind := _kind(manifest)) != self.kind:
             raise DataError(f"{name} is a {kind} file, and a {self.kind} file is needed here.")
         if manifest["version"] > self.version:
@@ -80,11 +88,11 @@ def _open(source: Source) -> zipfile.ZipFile:
     return zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else Path(source).expanduser())
 
 
-def _kind(manifest: dict[str, Any]) -> str:
+def _kind(manifest: Manifest) -> str:
     return {"wsdg-model": "model", "wsdg-project": "project"}[manifest["format"]]
 
 
-def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
+def _manifest(archive: zipfile.ZipFile) -> Manifest:
     size = archive.getinfo(MANIFEST).file_size
     if size > MAX_MANIFEST_BYTES:
         raise ValueError("the manifest is implausibly large")

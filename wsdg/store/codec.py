@@ -4,18 +4,17 @@ None, booleans, numbers, strings and lists stand for themselves. Every other val
 key, which names its kind; docs/files.md lists them.
 """
 
-import dataclasses
 from collections.abc import Callable, Mapping
+from dataclasses import is_dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from wsdg.arrays import Array
 from wsdg.errors import DataError
-from wsdg.store.classes import find_class, is_storable
+from wsdg.store.table import TABLE, stored_name
 
 # Sees each object once, on its way out or in, and returns it or what is to stand in its place.
 Swap: TypeAlias = Callable[[Any], Any]
@@ -46,7 +45,7 @@ class Encoder:
             return [self.encode(item) for item in value]
         if cls in _COLLECTIONS.values():
             return {cls.__name__: self.encode(list(value))}
-        if is_storable(cls):
+        if stored_name(cls):
             return {"object": self._position(value, self.objects, self._object)}
         if isinstance(value, Mapping):
             return {"dict": [[self.encode(key), self.encode(item)] for key, item in list(value.items())]}
@@ -68,8 +67,14 @@ class Encoder:
 
     def _object(self, value: Any) -> tuple[str, dict[str, Any]]:
         value = self._swap(value) if self._swap else value
-        names = _field_names(type(value)) or list(vars(value))
-        return type(value).__name__, {name: self.encode(getattr(value, name)) for name in names}
+        name = str(stored_name(type(value)))
+        state, fields = vars(value), TABLE[name].fields
+        if not is_dataclass(value) and (others := sorted(state.keys() - fields)):
+            raise DataError(
+                f"This {name} has attributes that a file does not hold: {', '.join(others)}. "
+                "Delete them before saving, or list them in wsdg/store/table.py."
+            )
+        return name, {field: self.encode(state[field]) for field in fields if field in state}
 
     def _numpy(self, value: Array | np.generic | np.random.RandomState) -> dict[str, Any]:
         if isinstance(value, np.random.RandomState):
@@ -84,19 +89,12 @@ class Encoder:
 
 
 class Decoder:
-    """The inverse of :class:`Encoder`. An object can refer only to those before it."""
+    """The inverse of :class:`Encoder`. It reads an array or builds an object only when a tree asks for it."""
 
-    def __init__(self, arrays: list[Array], objects: list[Any], swap: Swap | None = None) -> None:
-        self._arrays = arrays
-        self._objects: list[Any] = []
-        find = cache(find_class)
-        for name, state in objects:
-            if (cls := find(name)) is None:
-                raise DataError(
-                    f"The file holds a {name!r:.60}, which this installation does not know. Upgrade wsdg."
-                )
-            instance = _rebuild(cls, {key: self.decode(item) for key, item in state.items()})
-            self._objects.append(swap(instance) if swap else instance)
+    def __init__(self, read_array: Callable[[int], Array], objects: list[Any]) -> None:
+        self.swap: Swap | None = None
+        self._read_array, self._objects = read_array, objects
+        self._built: dict[int, Any] = {}
 
     def decode(self, tree: Any) -> Any:
         if isinstance(tree, list):
@@ -111,9 +109,9 @@ class Decoder:
             return _COLLECTIONS[kind](body)
         match kind:
             case "array":
-                return self._arrays[body]
+                return self._read_array(body)
             case "object":
-                return self._objects[body]
+                return self._object(body)
             case "dict":
                 return dict(body)
             case "scalar":
@@ -128,17 +126,20 @@ class Decoder:
                 return generator
         raise ValueError(f"unknown kind of value {kind!r}")
 
-
-def _field_names(cls: type) -> list[str]:
-    return [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
-
-
-def _rebuild(cls: type, state: dict[str, Any]) -> Any:
-    instance: Any = object.__new__(cls)
-    fields = _field_names(cls)
-    for key, value in state.items():
-        # Anything else could hide a method, or forge a cached property such as a data set's digest.
-        if key not in fields and hasattr(cls, key) and getattr(cls, key) is not None:
-            raise ValueError(f"{key!r} is no state of {cls.__name__}")
-        object.__setattr__(instance, key, value)  # also on frozen dataclasses
-    return instance
+    def _object(self, position: int) -> Any:
+        if position not in self._built:
+            name, state = self._objects[position]
+            if name not in TABLE:
+                raise DataError(
+                    f"The file holds a {name!r:.60}, which this installation does not know. Upgrade wsdg."
+                )
+            stored = TABLE[name]
+            if others := state.keys() - stored.fields:
+                raise ValueError(f"{others} are no fields of {name}")
+            values = {field: self.decode(tree) for field, tree in state.items()}
+            instance = stored.cls(
+                **{field: values.pop(field) for field in stored.arguments if field in values}
+            )
+            vars(instance).update(values)
+            self._built[position] = self.swap(instance) if self.swap else instance
+        return self._built[position]

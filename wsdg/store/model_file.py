@@ -9,9 +9,11 @@ from sklearn.utils.validation import check_is_fitted
 from wsdg.errors import DataError
 from wsdg.models.base import Classifier
 from wsdg.output import atomic_file
+from wsdg.store import version1
 from wsdg.store.archive import Format, Source
+from wsdg.store.codec import Encoder
 
-MODEL = Format("model", version=1)
+MODEL = Format("model", migrations=(version1.migrate_models,))
 
 
 def model_bytes(model: Classifier) -> bytes:
@@ -22,8 +24,8 @@ def model_bytes(model: Classifier) -> bytes:
         check_is_fitted(model)
     except NotFittedError:
         raise DataError(f"This {type(model).__name__} is not trained yet. Call fit, then save it.") from None
-    file = io.BytesIO()
-    MODEL.write(model, file)
+    file, encoder = io.BytesIO(), Encoder()
+    MODEL.write(encoder.encode(model), encoder, file)
     return file.getvalue()
 
 
@@ -35,7 +37,8 @@ def save_model(model: Classifier, path: str | os.PathLike[str]) -> None:
 
 def load_model(path: Source) -> Classifier:
     """Read a model file, from its path or its bytes. The model predicts exactly as the saved one did."""
-    with MODEL.reading(path) as model:
+    with MODEL.reading(path) as (content, decoder):
+        model = decoder.decode(content)
         if not isinstance(model, Classifier):
             raise TypeError("the content is no estimator")
         check_is_fitted(model)

@@ -1,57 +1,129 @@
 """Project files: the data with its pictures, the settings, the results and the review's decisions."""
 
+import hashlib
 import io
+import logging
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
+from wsdg.arrays import Array
 from wsdg.cleaning.review import Review
 from wsdg.data.dataset import Dataset
 from wsdg.data.demo import DEMOS, PICTURES, load_demo
+from wsdg.errors import Cancelled, DataError
+from wsdg.store import version1
 from wsdg.store.archive import Format, Source
-from wsdg.store.saved_media import SavedMedia, pack_media
+from wsdg.store.codec import Decoder, Encoder
+from wsdg.store.saved_media import SavedMedia, SharedMedia, pack_media
+from wsdg.store.table import stored_name
 from wsdg.store.workspace import Result, Workspace
 
-PROJECT = Format("project", version=1)
+T = TypeVar("T")
+PROJECT = Format("project", migrations=(version1.migrate_project,))
+logger = logging.getLogger(__name__)
 
 
 def project_bytes(workspace: Workspace, *, originals: bool = False) -> bytes:
     """The content of a project file. A cleaned folder and playing a clip need the ``originals``."""
-    main = _portable(workspace.dataset, originals and workspace.demo is None)
-    rows = {sample: row for row, sample in enumerate(main.ids.tolist())}
-
-    def detach(value: Any) -> Any:
-        """The splits and subsets that results hold share the pictures and tracks of the whole."""
-        if not isinstance(value, Dataset):
-            return value
-        if value.media is not workspace.dataset.media or not rows.keys() >= set(value.ids.tolist()):
-            return _portable(value, originals)
-        taken = np.array([rows[sample] for sample in value.ids.tolist()], dtype=np.intp)
-        descriptors = None if main.descriptors is None else main.descriptors.take(taken)
-        return replace(value, media=main.media, descriptors=descriptors)
-
     file = io.BytesIO()
-    PROJECT.write(workspace, file, detach)
+    write_project(workspace, file, originals=originals)
     return file.getvalue()
 
 
+def write_project(workspace: Workspace, file: BinaryIO, *, originals: bool = False) -> list[str]:
+    """Write a project into an open file. Return what the user should know that it lacks."""
+    whole = workspace.dataset
+    originals = originals and workspace.demo is None
+    portable = _portable(whole, originals)
+    encoder = Encoder(lambda value: portable if value is whole else _detach(whole, originals, value))
+    content = {
+        name: encoder.encode(getattr(workspace, name))
+        for name in ("dataset", "demo", "seed", "settings", "review")
+    }
+    content["results"], notices = _encode_results(workspace.results, encoder)
+    PROJECT.write(content, encoder, file)
+    if originals and isinstance(portable.media, SavedMedia):
+        lost = [sample for sample in whole.ids.tolist() if sample not in portable.media.originals.spans]
+        if lost:
+            notices.append(
+                f"The project lacks {len(lost):,} of the {len(whole):,} original files, such as '{lost[0]}': "
+                "they are no longer where they were loaded from. Put them back, and save again."
+            )
+    return notices
+
+
 def load_project(source: Source) -> Workspace:
-    """Read a project file, from its path or its bytes."""
-    with PROJECT.reading(source, _attach) as workspace:
-        expected = [
-            (workspace, Workspace),
-            (workspace.dataset, Dataset),
-            (workspace.seed, int),
-            (workspace.settings, dict),
-            (workspace.review, Review),
-            *((result, Result) for result in workspace.results.values()),
-        ]
-        if not all(isinstance(value, cls) for value, cls in expected):
-            raise TypeError("the content is no workspace")
-        if workspace.demo not in DEMOS or workspace.dataset.media is not PICTURES[workspace.demo]:
-            workspace.demo = None
+    """Read a project file, from its path or its bytes. A result that cannot be read becomes a notice."""
+    with PROJECT.reading(source) as (content, decoder):
+        decoder.swap = _checked
+        whole = _expect(decoder.decode(content["dataset"]), Dataset)
+        workspace = Workspace(
+            whole,
+            next((name for name in DEMOS if name == content["demo"] and whole.media is PICTURES[name]), None),
+            _expect(content["seed"], int),
+            _expect(decoder.decode(content["settings"]), dict),
+            review=_expect(decoder.decode(content["review"]), Review),
+        )
+        _decode_results(content, decoder, workspace)
+        version1.renew_fingerprints(workspace)
         return workspace
+
+
+def is_stored(value: Any) -> bool:
+    """Whether files hold a result like this. Views are left out, as their pages compute them again."""
+    return any(stored_name(type(part)) for part in (value if isinstance(value, tuple) else [value]))
+
+
+def write_result(name: str, result: Result, whole: Dataset, file: BinaryIO) -> None:
+    """Write one result alone, in the form that it has in the project of the ``whole`` data."""
+    encoder = Encoder(partial(_detach, whole, False))
+    PROJECT.write({"results": _encode_results({name: result}, encoder)[0]}, encoder, file)
+
+
+def read_result(source: Source, workspace: Workspace) -> None:
+    """Add a result from :func:`write_result` to the workspace, or a notice that it cannot be read."""
+    try:
+        with PROJECT.reading(source) as (content, decoder):
+            _decode_results(content, decoder, workspace)
+    except DataError:
+        workspace.notices.append(_unreadable("A saved result"))
+
+
+def _encode_results(results: Mapping[str, Result], encoder: Encoder) -> tuple[dict[str, Any], list[str]]:
+    encoded, notices = {}, []
+    for name, result in list(results.items()):
+        try:
+            if is_stored(result.value):
+                encoded[name] = {"value": encoder.encode(result.value), "inputs": result.inputs}
+        except DataError as error:
+            notices.append(f"The result '{name}' was left out. {error}")
+    return encoded, notices
+
+
+def _decode_results(content: dict[str, Any], decoder: Decoder, workspace: Workspace) -> None:
+    decoder.swap = partial(_attach, workspace.dataset)
+    for name, saved in content["results"].items():
+        try:
+            workspace.results[name] = Result(decoder.decode(saved["value"]), _expect(saved["inputs"], str))
+        except Cancelled:
+            raise
+        except Exception:  # whatever is wrong with a result must not cost the data or the decisions
+            logger.debug("The result %r cannot be read", name, exc_info=True)
+            workspace.notices.append(_unreadable(f"The saved result '{name:.60}'"))
+
+
+def _unreadable(what: str) -> str:
+    return f"{what} cannot be read, and was left out. The data and your decisions are whole."
+
+
+def _expect(value: Any, cls: type[T]) -> T:
+    if not isinstance(value, cls):
+        raise TypeError(f"a {cls.__name__} was expected")
+    return value
 
 
 def _portable(dataset: Dataset, originals: bool) -> Dataset:
@@ -64,12 +136,53 @@ def _portable(dataset: Dataset, originals: bool) -> Dataset:
     )
 
 
-def _attach(value: Any) -> Any:
-    """Check a data set, and take the bundled demo for one that equals it in every value."""
+def _detach(whole: Dataset, originals: bool, value: Any) -> Any:
+    """The splits and subsets that results hold share the pictures, tracks and features of the whole."""
     if not isinstance(value, Dataset):
         return value
-    if not isinstance(value.media, SavedMedia | None):
+    if value.media is not whole.media or not set(value.ids.tolist()) <= set(whole.ids.tolist()):
+        return _portable(value, originals)
+    is_same = np.array_equal(value.features, whole.features[_rows(whole, value)])
+    shared: Any = SharedMedia()
+    features = value.features[:, :0] if is_same else value.features
+    return replace(value, features=features, media=shared, descriptors=None)
+
+
+def _attach(whole: Dataset, value: Any) -> Any:
+    """The inverse of :func:`_detach`."""
+    if not (isinstance(value, Dataset) and isinstance(value.media, SharedMedia)):
+        return _checked(value)
+    part = whole.take(_rows(whole, value))
+    features = value.features if value.features.size else part.features
+    return replace(
+        value, features=features, media=whole.media, descriptors=part.descriptors, digests=part.digests
+    )
+
+
+def _rows(whole: Dataset, part: Dataset) -> Array:
+    position = {sample: row for row, sample in enumerate(whole.ids.tolist())}
+    return np.array([position[sample] for sample in part.ids.tolist()], dtype=np.intp)
+
+
+def _checked(dataset: Any) -> Any:
+    """Check a data set, and take the bundled demo for one that equals it in every value."""
+    if not isinstance(dataset, Dataset):
+        return dataset
+    if not isinstance(dataset.media, SavedMedia | None):
         raise TypeError("the pictures are not in the file")
-    if value.name in DEMOS and (demo := load_demo(value.name)).digest == value.digest:
+    if dataset.name in DEMOS and (demo := load_demo(dataset.name)).digest == dataset.digest:
         return demo
-    return replace(value)
+    return _with_digests(dataset)
+
+
+def _with_digests(dataset: Dataset) -> Dataset:
+    """Decisions follow pictures by their digests, which the original files give where a project has none."""
+    media = dataset.media
+    if (
+        dataset.digests is not None
+        or not isinstance(media, SavedMedia)
+        or len(media.originals) < len(dataset)
+    ):
+        return dataset
+    digests = [hashlib.sha256(media.originals[sample]).hexdigest() for sample in dataset.ids.tolist()]
+    return replace(dataset, digests=np.array(digests))

@@ -1,6 +1,6 @@
 """A data set's pictures as a project file holds them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,14 +14,20 @@ _CHECK_EVERY_BYTES = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class PackedFiles:
+class PackedFiles(Mapping[str, bytes]):
     """Many small files end to end in one array, with the start and end of each."""
 
     spans: dict[str, list[int]]
     content: Array
 
-    def get(self, name: str) -> bytes | None:
-        return self.content[slice(*self.spans[name])].tobytes() if name in self.spans else None
+    def __getitem__(self, name: str) -> bytes:
+        return self.content[slice(*self.spans[name])].tobytes()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.spans)
+
+    def __len__(self) -> int:
+        return len(self.spans)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +42,11 @@ class SavedMedia:
 
     def original(self, sample_id: str) -> bytes | None:
         return self.originals.get(sample_id)
+
+
+@dataclass(frozen=True, eq=False)
+class SharedMedia:
+    """Stands for the pictures of a split or subset, which are those of the project's data."""
 
 
 def pack_media(media: Media, ids: list[str], originals: bool) -> SavedMedia:

@@ -29,6 +29,8 @@ class Workspace:
         The latest result of each piece of work: domains, runs, sweeps, comparisons.
     review : Review
         The user's decisions about suspect samples.
+    notices : list of str
+        What opening the file could not bring back. Not saved.
     """
 
     dataset: Dataset
@@ -37,3 +39,4 @@ class Workspace:
     settings: dict[str, Any] = field(default_factory=dict)
     results: dict[str, Result] = field(default_factory=dict)
     review: Review = field(default_factory=Review)
+    notices: list[str] = field(default_factory=list)

@@ -5,12 +5,14 @@ import os
 from collections import deque
 from collections.abc import Callable
 from threading import Event, Lock, Thread
+from time import monotonic
 from typing import Any
 
 from wsdg.errors import Cancelled, UnavailableError, WSDGError
 from wsdg.progress import Progress, check_cancelled, monitor
 
 logger = logging.getLogger(__name__)
+_PACE_SECONDS = 60
 
 
 def describe(error: BaseException) -> str:
@@ -36,6 +38,8 @@ class Job:
         The reports that carried figures, such as the objective, oldest first.
     value, error
         Once ``finished`` is set: the result, or the message of a failure. A cancelled job has neither.
+    explained_on : str or None
+        The page that has shown the failure.
     """
 
     def __init__(self, title: str, work: Callable[[], Any], inputs: str = "") -> None:
@@ -44,6 +48,8 @@ class Job:
         self.history: deque[Progress] = deque(maxlen=2000)
         self.value: Any = None
         self.error = ""
+        self.explained_on: str | None = None
+        self._marks: deque[tuple[float, int]] = deque(maxlen=_PACE_SECONDS)
         self.cancelled, self.finished = Event(), Event()
         self._work: Callable[[], Any] | None = work
 
@@ -63,8 +69,27 @@ class Job:
         finally:
             self.finished.set()
 
+    def seconds_left(self) -> float | None:
+        """The time that the present stage still needs at its recent pace; None until there is a pace.
+
+        A solver has none, as its total is only a limit on its steps.
+        """
+        progress, marks = self.progress, self._marks.copy()
+        if progress is None or progress.values or len(marks) < 4 or progress.done <= marks[1][1]:
+            return None
+        since, done = marks[1]  # not the first, after which a stage often waits for a model to load
+        return (progress.total - progress.done) * (monotonic() - since) / (progress.done - done)
+
     def _listen(self, progress: Progress) -> None:
-        self.progress = progress
+        last, self.progress = self.progress, progress
+        if (
+            last is None
+            or (last.stage, last.total) != (progress.stage, progress.total)
+            or progress.done < last.done
+        ):
+            self._marks.clear()
+        if not self._marks or monotonic() - self._marks[-1][0] >= 1:
+            self._marks.append((monotonic(), progress.done))
         if progress.values:
             self.history.append(progress)
 

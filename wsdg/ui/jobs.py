@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from wsdg.memo import Memo
 from wsdg.progress import check_cancelled
+from wsdg.store.fingerprint import fingerprint
 from wsdg.store.workspace import Result, Workspace
 from wsdg.ui import state
 from wsdg.ui.job_queue import QUEUE, Job
-from wsdg.ui.text import escape
+from wsdg.ui.text import duration, escape
 
 T = TypeVar("T")
 Live = Callable[[Job], object]
@@ -20,7 +20,13 @@ PATIENCE = 0.6
 
 
 def result(
-    name: str, title: str, work: "partial[T]", *, clicked: bool | None = None, live: Live | None = None
+    name: str,
+    title: str,
+    work: "partial[T]",
+    *,
+    clicked: bool | None = None,
+    live: Live | None = None,
+    key: tuple[Any, ...] | None = None,
 ) -> T | None:
     """Return the result of ``work``, or show its progress and return None. The page reruns when it ends.
 
@@ -35,21 +41,12 @@ def result(
         only then and on the first visit; in between, the older result is returned and marked as stale.
     live : callable, optional
         Draws from the running job, below its progress bar.
+    key : tuple, optional
+        The values on which the result depends; by default the function's name and all that it is given.
+        Give it for a result that projects store, which then stays current when the function changes.
     """
-    current = state.workspace()
-    store, inputs = state.cache_for(work)
-    if name not in current.results or current.results[name].inputs != inputs:
-        known = store.find(inputs)
-        if known is not None and (clicked is not False or name not in current.results):
-            _forget(name)
-            current.results[name] = Result(known, inputs)
-        elif _should_start(name, inputs, clicked):
-            _submit(name, Job(title, partial(_compute, work, store, inputs, current, name), inputs))
-    elif clicked is not False or not running(name):
-        _forget(name)
-
-    is_running = running(name)
-    latest = current.results.get(name)
+    inputs = _ensure(name, title, work, clicked, key, PATIENCE)
+    is_running, latest = running(name), state.workspace().results.get(name)
     if latest is not None and latest.inputs == inputs and not is_running:
         return latest.value
     if is_running:
@@ -62,24 +59,70 @@ def result(
     return latest.value
 
 
-def start(name: str, title: str, work: Callable[[], Any]) -> None:
+def quietly(name: str, title: str, work: "partial[T]", key: tuple[Any, ...] | None = None) -> T | None:
+    """Like :func:`result`, but draw nothing and never wait: None while the work runs, or if it failed."""
+    inputs = _ensure(name, title, work, None, key, 0)
+    latest = state.workspace().results.get(name)
+    return latest.value if latest is not None and latest.inputs == inputs else None
+
+
+def start(name: str, title: str, work: Callable[[], Any], inputs: str = "") -> None:
     """Start private, uncached work, in place of any of the same name. Show it with :func:`follow`."""
-    _submit(name, Job(title, work))
+    _submit(name, Job(title, work, inputs), PATIENCE)
 
 
-def follow(name: str, live: Live | None = None) -> Any:
-    """Show how the work from :func:`start` is doing. Return its result once, when it ends; else None."""
+def follow(name: str, live: Live | None = None, inputs: str = "") -> Any:
+    """Show how the work from :func:`start` is doing. Return its result once, when it ends; else None.
+
+    A failure is shown until ``inputs`` differs from what :func:`start` was given, or the page is left.
+    """
+    visit = state.visit()
     if running(name):
         _progress(name, live)
-    elif name in state.visit().jobs and not _explain_stop(name, ""):
-        return state.visit().jobs.pop(name).value
+    elif (job := visit.jobs.get(name)) is None:
+        return None
+    elif not job.error and not job.cancelled.is_set():
+        return visit.jobs.pop(name).value
+    elif _explain_stop(name, inputs):
+        job.explained_on = visit.page
+    else:
+        _forget(name)
     return None
+
+
+def leave_page() -> None:
+    """Forget the failures that :func:`follow` has shown on another page than the present one."""
+    visit = state.visit()
+    for name, job in list(visit.jobs.items()):
+        if job.explained_on not in (None, visit.page):
+            _forget(name)
 
 
 def running(name: str) -> bool:
     """Whether work of this name is waiting or under way."""
     job = state.visit().jobs.get(name)
     return job is not None and not job.finished.is_set()
+
+
+def _ensure(
+    name: str, title: str, work: "partial[Any]", clicked: bool | None, key: Any, patience: float
+) -> str:
+    """Recall the result or start its work, as far as ``clicked`` allows. Return its inputs' fingerprint."""
+    current = state.workspace()
+    store, place = state.cache_for(work)
+    inputs = place[1] if key is None else fingerprint(key)
+    if name not in current.results or current.results[name].inputs != inputs:
+        known = store.find(place)
+        if known is not None and (clicked is not False or name not in current.results):
+            _forget(name)
+            current.results[name] = Result(known, inputs)
+        elif _should_start(name, inputs, clicked):
+            # Another visitor may compute it while this job waits.
+            recall = partial(store.get, place, work)
+            _submit(name, Job(title, partial(_compute, recall, inputs, current, name), inputs), patience)
+    elif clicked is not False or not running(name):
+        _forget(name)
+    return inputs
 
 
 def _should_start(name: str, inputs: str, clicked: bool | None) -> bool:
@@ -89,19 +132,19 @@ def _should_start(name: str, inputs: str, clicked: bool | None) -> bool:
     return clicked is not False or (job is None and name not in state.workspace().results)
 
 
-def _compute(work: Callable[[], T], store: Memo[T], inputs: str, owner: Workspace, name: str) -> T:
-    value = store.get(inputs, work)  # another visitor may have computed it while this job waited
+def _compute(work: Callable[[], T], inputs: str, owner: Workspace, name: str) -> T:
+    value = work()
     check_cancelled()
     owner.results[name] = Result(value, inputs)
     return value
 
 
-def _submit(name: str, job: Job) -> None:
+def _submit(name: str, job: Job, patience: float) -> None:
     _forget(name)
     QUEUE.submit(job)
     state.visit().jobs[name] = job
     if not QUEUE.place(job) and sum(map(running, state.visit().jobs)) == 1:
-        job.finished.wait(PATIENCE)
+        job.finished.wait(patience)
 
 
 def _cancel(name: str) -> None:
@@ -153,4 +196,6 @@ def _status(job: Job) -> tuple[float, str]:
     if progress is None:
         return 0.0, "starting"
     share = min(max(progress.done / max(progress.total, 1), 0.0), 1.0)
-    return share, f"{progress.stage}, {progress.done:,} of {progress.total:,}"
+    left = job.seconds_left()
+    status = f"{progress.stage}, {progress.done:,} of {progress.total:,}"
+    return share, status if left is None else f"{status}, {duration(left)} left"

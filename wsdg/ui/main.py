@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from wsdg.errors import WSDGError
-from wsdg.ui import links, navigation, saving, state, upkeep
+from wsdg.ui import jobs, links, navigation, saving, state, upkeep
 from wsdg.ui.job_queue import describe
 from wsdg.ui.text import count, escape
 
@@ -36,6 +36,8 @@ def main() -> None:
         links.open_link()
     state.visit().shown.clear()
     state.visit().is_waiting = False
+    state.visit().page = page.title
+    jobs.leave_page()
     upkeep.watch()
     _sidebar()
     notices = st.container()

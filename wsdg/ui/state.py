@@ -12,7 +12,7 @@ from wsdg.data.dataset import Dataset
 from wsdg.data.demo import load_demo
 from wsdg.memo import Memo
 from wsdg.store.workspace import Workspace
-from wsdg.ui.cache import fingerprint, new_cache
+from wsdg.ui.cache import cache_key, datasets_in, new_cache
 from wsdg.ui.job_queue import QUEUE, Job
 
 T = TypeVar("T")
@@ -35,6 +35,8 @@ class Visit:
         The controls that were set from code, and not by the visitor, since a run last finished.
     notices : list of str
         What to tell the visitor at the top of the page, once.
+    page : str
+        The title of the page that the visitor is on.
     is_waiting : bool
         The page shows a progress bar, and so has not yet drawn everything.
     """
@@ -46,6 +48,7 @@ class Visit:
     shown: set[str] = field(default_factory=set)
     moved: set[str] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
+    page: str = ""
     is_waiting: bool = False
 
     def cancel_jobs(self) -> None:
@@ -75,7 +78,7 @@ def restore(saved: Workspace) -> None:
     """Replace all of this visitor's work, and cancel what they have running."""
     if "visit" in st.session_state:
         visit().cancel_jobs()
-    st.session_state["visit"] = Visit(saved)
+    st.session_state["visit"] = Visit(saved, notices=saved.notices)
 
 
 def use_data(data: Dataset) -> None:
@@ -94,12 +97,11 @@ def _data_page_settings() -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name.startswith("data.")}
 
 
-def cache_for(work: "partial[Any]") -> tuple[Memo[Any], str]:
+def cache_for(work: "partial[Any]") -> tuple[Memo[Any], tuple[str, str]]:
     """The cache and the key for a piece of work: the shared cache only if all its data is the demo's."""
-    key, datasets = fingerprint(work)
-    current = workspace()
+    current, datasets = workspace(), datasets_in(work)
     is_demo = current.demo is not None and all(data.media is current.dataset.media for data in datasets)
-    return SHARED if is_demo else visit().cache, key
+    return SHARED if is_demo else visit().cache, cache_key(work)
 
 
 def cached(work: "partial[T]") -> T:

@@ -13,6 +13,15 @@ def escape(text: object) -> str:
     return _PUNCTUATION.sub(r"\\\1", line)
 
 
+def duration(seconds: float) -> str:
+    """Return "about 20 seconds" or "about 3 minutes": an estimate, in no more digits than it deserves."""
+    if seconds < 55:
+        return f"about {max(5, 5 * round(seconds / 5))} seconds"
+    if seconds < 5400:
+        return f"about {count(round(seconds / 60), 'minute')}"
+    return f"about {seconds / 3600:.1f} hours"
+
+
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """Return "1 picture" or "1,200 pictures"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

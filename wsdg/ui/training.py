@@ -40,7 +40,9 @@ def run_of(
     """Carry out a plan as a job, showing it converge."""
     work = partial(run_reviewed, state.dataset(), plan, decisions)
     title = f"Training {METHODS[plan.method].title}"
-    return jobs.result(name, title, work, clicked=clicked, live=partial(_live_convergence, name))
+    return jobs.result(
+        name, title, work, clicked=clicked, key=work.args, live=partial(_live_convergence, name)
+    )
 
 
 def _live_convergence(name: str, job: Job) -> None:

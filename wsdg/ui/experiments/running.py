@@ -101,6 +101,7 @@ def experiment(
         work,
         clicked=request.clicked or (is_free and not jobs.running(name)),
         live=lambda _: preview(so_far(dataset, running["plan"])),
+        key=(dataset, plan),
     )
     if jobs.running(name):
         return None

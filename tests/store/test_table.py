@@ -1,0 +1,39 @@
+"""The table of stored types against the classes behind it."""
+
+import ast
+import inspect
+from dataclasses import fields, is_dataclass
+
+import pytest
+
+from wsdg import METHODS, make_method
+from wsdg.store.table import TABLE, stored_name
+
+REMEDY = "Bring wsdg/store/table.py in line; docs/files.md says when that needs a migration."
+
+
+def assigned(cls):
+    """Every fitted attribute that the class's own code sets, on whichever path."""
+    trees = [ast.parse(inspect.getsource(base)) for base in cls.__mro__ if base.__module__.startswith("wsdg")]
+    return {
+        node.attr
+        for tree in trees
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and node.attr.endswith("_")
+        if ast.unparse(node.value) == "self"
+    }
+
+
+@pytest.mark.parametrize("name", TABLE)
+def test_a_stored_class_has_the_fields_that_the_table_lists(name):
+    stored = TABLE[name]
+    assert stored_name(stored.cls) == name, REMEDY
+    if is_dataclass(stored.cls):
+        assert {field.name for field in fields(stored.cls)} == set(stored.fields), REMEDY
+    else:
+        assert set(inspect.signature(stored.cls).parameters) == set(stored.arguments), REMEDY
+        assert not assigned(stored.cls) - set(stored.learned), REMEDY
+
+
+def test_every_method_is_in_the_table():
+    assert [method for method in METHODS if not stored_name(type(make_method(method)))] == []

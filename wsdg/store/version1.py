@@ -1,0 +1,124 @@
+"""Reading version 1 of both formats. The names in this file are that version's, whatever the code's are.
+
+A field that version 2 added has a default, and needs nothing here.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from wsdg.store.archive import Manifest
+from wsdg.store.fingerprint import fingerprint
+from wsdg.store.table import MODELS
+from wsdg.store.workspace import Workspace
+from wsdg.training.plans import Plan
+from wsdg.training.runs import Run
+
+# Version 1 also stored what the pages drew. These are the results that are read.
+_RESULTS = {"Run", "Dataset", "Domains", "SweepResult", "ComparisonResult", *MODELS}
+# These methods trained on the domains that were chosen on the Domains page.
+_TOOK_DOMAINS = ("wsdg", "wsdg-sim2", "wsdg-pi")
+_OLD = "version 1 "
+
+
+def migrate_models(manifest: Manifest) -> None:
+    """Version 1 stored whatever was attached to a model."""
+    for name, state in manifest["objects"]:
+        if name in MODELS:
+            for field in state.keys() - MODELS[name].fields:
+                del state[field]
+        if name == "AutoWSDG" and "classes_" in state:
+            state["no_signal_"] = False
+
+
+def migrate_project(manifest: Manifest) -> None:
+    """The workspace was an object, and becomes the content itself."""
+    migrate_models(manifest)
+    objects = manifest["objects"]
+    content = manifest["content"] = objects[manifest["content"]["object"]][1]
+    _migrate_results(objects, whole=objects[content["dataset"]["object"]][1])
+    results = {name: objects[tree["object"]][1] for name, tree in content["results"]["dict"]}
+    content["results"] = {
+        name: {"value": result["value"], "inputs": result["inputs"] and _OLD + result["inputs"]}
+        for name, result in results.items()
+        if _holds_result(result["value"], objects)
+    }
+    settings = dict(content["settings"]["dict"])
+    if "train" in results and (method := settings.get("train.method")) in _TOOK_DOMAINS:
+        chosen = _domain_params(settings).items()
+        content["settings"]["dict"] += [[f"train.{method}.{name}", value] for name, value in chosen if value]
+
+
+def _holds_result(tree: Any, objects: list[Any]) -> bool:
+    parts = tree.get("tuple", [tree]) if isinstance(tree, dict) else []
+    names = {objects[part["object"]][0] for part in parts if isinstance(part, dict) and "object" in part}
+    return bool(names & _RESULTS)
+
+
+def _migrate_results(objects: list[Any], whole: dict[str, Any]) -> None:
+    objects.append(["SharedMedia", {}])
+    for entry in objects:
+        match entry:
+            case "Dataset", {"media": dict()} as state if (
+                state is not whole and state["media"] == whole["media"]
+            ):
+                state["media"] = {"object": len(objects) - 1}
+            case "Run", {"accuracy": _, "svm_accuracy": _} as state:
+                del state["accuracy"], state["svm_accuracy"]
+            case "Point", {"trial": _} as state:
+                state["plan"] = state.pop("trial")
+            case "Trial", {"params": {"tuple": pairs}} as state:
+                entry[0], state["params"] = "Plan", {"dict": pairs}
+
+
+def _domain_params(settings: dict[str, Any]) -> dict[str, Any]:
+    method, cap = settings.get("domains.method", "auto"), settings.get("domains.cap")
+    cap = float(cap) if cap and method == "mmd" else None
+    return {"n_domains": settings.get("domains.count", 2), "discovery": method, "cap": cap}
+
+
+def renew_fingerprints(workspace: Workspace) -> None:
+    """Find the inputs that each result of version 1 had, so that it is current if they are still in force."""
+    data = workspace.dataset
+    for name, result in workspace.results.items():
+        if not result.inputs.startswith(_OLD):
+            continue
+        value, key = result.value, None
+        if isinstance(value, Run):
+            value, key = _run_and_key(value, result.inputs.removeprefix(_OLD), workspace)
+        elif name in ("sweep", "comparison") and "data.as_loaded" not in workspace.results:
+            key = data, getattr(value, name)  # it holds its own settings, and the bags were never changed
+        workspace.results[name] = replace(result, value=value, inputs=fingerprint(key))
+
+
+def _run_and_key(run: Run, old_fingerprint: str, workspace: Workspace) -> tuple[Run, Any]:
+    """Try the calls that the saved settings and decisions allow, as version 1 spelled them."""
+    data, seed = workspace.dataset, workspace.seed
+    no_decisions: dict[str, Any] = {}
+    for domains, decisions in product(
+        [{}, _domain_params(workspace.settings)], [no_decisions, workspace.review.decisions]
+    ):
+        choice = [b"wsdg.experiments.plans.DomainChoice", *domains.values()] if domains else None
+        plan = [b"wsdg.experiments.plans.Plan", run.method, run.params, choice, seed]
+        made = {
+            sample: [b"wsdg.experiments.review.Decision", decision.action, decision.label]
+            for sample, decision in decisions.items()
+        }
+        call = [b"wsdg.experiments.plans.run_plan", [data.digest.encode(), plan, made], {}]
+        if hashlib.sha256(b"".join(part + b"\0" for part in _flat(call))).hexdigest() == old_fingerprint:
+            today = Plan(run.method, run.params | domains, seed)
+            return replace(run, params=dict(today.params)), (data, today, decisions)
+    return run, None
+
+
+def _flat(value: Any) -> Iterator[bytes]:
+    if isinstance(value, dict):
+        value = sorted(value.items(), key=lambda item: repr(item[0]))
+    if isinstance(value, list | tuple):
+        yield f"'[{len(value)}'".encode()
+        for item in value:
+            yield from _flat(item)
+    else:
+        yield value if isinstance(value, bytes) else ascii(value).encode()
