@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from tests.planted import planted
-from wsdg import WSDG, WSDGError, discover_domains
+from wsdg import WSDG, WSDGError, discover_domains, load_demo
 from wsdg.arrays import unit_rows
 from wsdg.domains.comparison import compare_smmd
 from wsdg.domains.selection import suggest_n_domains
@@ -27,6 +27,35 @@ def test_auto_withstands_wrong_and_off_topic_samples():
     data = planted(n=400, noise=0.3, off_topic=0.2)
     labels = discover_domains(data.X, data.y, method="auto").labels
     assert adjusted_rand_score(data.domain[data.truth >= 0], labels[data.truth >= 0]) > 0.95
+
+
+@pytest.mark.parametrize("size", [120, 180, 260])
+def test_auto_tells_line_drawings_from_a_smaller_domain_at_any_size(size):
+    demo = load_demo()
+    both = np.flatnonzero(np.isin(demo.domains, ["Firefox", "line (Fluent)"]) & (demo.true_labels != ""))
+    for seed in range(3):
+        rows = demo.take(np.random.default_rng(seed).permutation(both)[:size])
+        found = discover_domains(rows.features, rows.true_labels, method="auto")
+        assert adjusted_rand_score(rows.domains, found.labels) > 0.75
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_auto_is_not_misled_by_a_wider_split_that_each_class_has_to_itself(seed):
+    rng = np.random.default_rng(seed)
+    y, domain, kind = np.arange(360) % 6, rng.random(360) < 0.2, rng.choice([-1, 1], 360)
+    X = np.column_stack(
+        [6 * np.eye(6)[y], 2.5 * kind[:, None] * np.eye(6)[y], 2 * domain, np.zeros((360, 20))]
+    )
+    found = discover_domains(X + 0.3 * rng.normal(size=X.shape), y, method="auto")
+    assert adjusted_rand_score(domain, found.labels) > 0.9
+
+
+@pytest.mark.parametrize("X", [np.ones((12, 3)), np.zeros((12, 1)), np.eye(12), np.eye(2)[np.arange(12) % 2]])
+@pytest.mark.parametrize("n_domains", [2, 6])
+def test_auto_takes_rows_with_nothing_to_split(X, n_domains):
+    found = discover_domains(X, np.arange(12) % 2, n_domains, "auto")
+    assert found.weights.shape == (12, n_domains)
+    np.testing.assert_allclose(found.weights.sum(axis=0), 1)
 
 
 def test_mmd_meets_the_constraints_and_beats_the_true_split():

@@ -55,6 +55,8 @@ def discover_domains(
     X : array of shape (n_samples, n_features), or a square kernel matrix
     y : array of shape (n_samples,)
         The labels, some of which may be wrong.
+    n_domains : int
+        How many domains to look for. Every class needs at least that many samples.
     method : {"mmd", "hoffman", "auto"}
         ``mmd`` maximises SMMD, as the paper does, and is drawn to outliers. ``hoffman`` is constrained
         clustering. ``auto`` is the most reliable under label noise.
@@ -64,6 +66,22 @@ def discover_domains(
     cap : float, optional
         For ``mmd``: the most weight that one sample may hold, as a multiple of an even share. 1 gives
         domains of equal size and 2 nearly so. The paper has no such cap.
+    random_state : int, RandomState or None
+
+    Returns
+    -------
+    Domains
+        ``labels``, each sample's domain, with 0 the largest; ``weights``, of shape (n_samples, n_domains),
+        which ``WSDG.fit`` takes as ``domain_weights``; and ``smmd``, higher for more distinct domains.
+
+    Examples
+    --------
+    >>> import wsdg
+    >>> train = wsdg.load_demo("emoji").train
+    >>> found = wsdg.discover_domains(train.features, train.labels, method="auto")
+    >>> found.weights.shape
+    (356, 2)
+    >>> model = wsdg.WSDG().fit(train.features, train.labels, domain_weights=found.weights)
     """
     X = check_array(X, dtype=[np.float64, np.float32], ensure_all_finite=False)
     check_finite(X)

@@ -1,67 +1,70 @@
-"""Our own discovery method: cluster what is left of each sample once its class is taken away.
+"""Our own discovery method: a domain is a style that samples of different classes share.
 
-A sample is modelled as a class centre plus a domain offset. Wrong labels and off-topic pictures leave the
-largest residuals and would claim a domain for themselves, so each sample goes with the class that it looks
-like, and only typical samples whose label agrees shape the domains. All samples are then assigned.
+Each sample's style is linked to the nearest styles in the other classes, and cutting that graph gives a first
+split. Links go by rank and not by distance, so that a small, tight domain stands out beside a wide one. Each
+class is then split again by what the other classes teach. All of it is done twice, because a sample's class
+is easier to see once its domain is known.
 """
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
+from scipy.linalg import eigh
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from wsdg.arrays import Array, unit_rows
+from wsdg.arrays import Array
+from wsdg.domains.styles import Styles, effects, find_styles, one_hot
 from wsdg.progress import report
 
-_TYPICAL = 0.6  # of the upper quartile of the similarities to a class's centre
-_LEAST_SKILL = 0.2  # from chance to full agreement; below it, looks say nothing of the class
-_REFINEMENTS = 10
+_MAX_NODES = 1200
+_NEIGHBOURS = 0.06  # the share of the samples over which a link's weight falls by a factor of e
+_PASSES, _LESSONS, _MOVES = 2, 6, 5
 
 
 def cluster_residuals(X: Array, codes: Array, n_domains: int, rng: np.random.RandomState) -> Array:
     """Return each sample's domain."""
-    report("Finding domains", 0, _REFINEMENTS)
-    classes, trusted = _apparent_classes(X, codes)
-    if trusted.sum() < 2 * n_domains:
-        trusted[:] = True
-    in_class = np.eye(codes.max() + 1, dtype=X.dtype)[classes]
-    residuals = unit_rows(X - in_class @ _effects(in_class, X, trusted))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # too few distinct rows: some domains stay empty
-        labels = KMeans(n_domains, n_init=5, random_state=rng).fit(residuals[trusted]).predict(residuals)
-    for step in range(_REFINEMENTS):
-        report("Finding domains", step, _REFINEMENTS)
-        effects = _effects(np.hstack([in_class, np.eye(n_domains, dtype=X.dtype)[labels]]), X, trusted)
-        previous, labels = labels, _nearest(X - in_class @ effects[:-n_domains], effects[-n_domains:])
+    shifts: Array | float = 0.0
+    for step in range(_PASSES):
+        report("Finding domains", step, _PASSES)
+        styles = find_styles(X, codes, rng, shifts)
+        if styles.trusted.sum() < 2 * n_domains:
+            styles = replace(styles, trusted=np.ones(len(X), dtype=bool))
+        labels = _learn_across_classes(styles, _first_split(styles, n_domains, rng))
+        in_domain = one_hot(labels, X.dtype)
+        offsets = effects(np.hstack([in_domain, one_hot(styles.classes, X.dtype)]), X, styles.trusted)
+        shifts = (in_domain - in_domain.mean(axis=0)) @ offsets[: in_domain.shape[1]]
+    return labels
+
+
+def _first_split(styles: Styles, n_domains: int, rng: np.random.RandomState) -> Array:
+    """Spectral clustering of some trusted samples. The others join the domain whose mean is nearest."""
+    nodes = np.sort(rng.permutation(np.flatnonzero(styles.trusted))[: max(_MAX_NODES, 2 * n_domains)])
+    directions, same = styles.directions[nodes], styles.classes[nodes, None] == styles.classes[nodes]
+    ranks = np.where(same, 2, -directions @ directions.T).argsort(axis=1).argsort(axis=1)
+    links = np.exp(-ranks / (_NEIGHBOURS * len(nodes))) * ~same + 1e-9
+    links += links.T
+    roots = np.sqrt(links.sum(axis=1))
+    walk = links / np.outer(roots, roots) - np.outer(roots, roots) / (roots @ roots)
+    vectors = eigh(walk, subset_by_index=[len(nodes) - n_domains + 1, len(nodes) - 1])[1]
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # too few distinct rows
+        cut = KMeans(n_domains, n_init=5, random_state=rng).fit_predict(vectors / roots[:, None])
+    labels = _nearest(styles.directions, effects(one_hot(cut), directions, np.ones(len(nodes))))
+    labels[nodes] = cut
+    return labels
+
+
+def _learn_across_classes(styles: Styles, labels: Array) -> Array:
+    """Score each class by the others' domains, run a few steps of k-means on the scores, and repeat."""
+    for _ in range(_LESSONS):
+        previous, scores = labels, styles.scores(one_hot(labels))
+        for _ in range(_MOVES):
+            labels = _nearest(scores, effects(one_hot(labels), scores, styles.trusted))
         if (labels == previous).all():
             break
     return labels
 
 
-def _effects(members: Array, X: Array, trusted: Array) -> Array:
-    """One vector a group, such that each trusted row is near the sum of its groups' vectors."""
-    design = members * trusted[:, None]
-    return np.linalg.lstsq(design.T @ design, design.T @ X, rcond=1e-6)[0]
-
-
 def _nearest(X: Array, centres: Array) -> Array:
     return ((centres**2).sum(axis=1) - 2 * X @ centres.T).argmin(axis=1)
-
-
-def _apparent_classes(X: Array, codes: Array) -> tuple[Array, Array]:
-    """The class that each sample looks like, and the mask of typical samples whose label says the same."""
-    one_hot, classes = np.eye(codes.max() + 1, dtype=X.dtype), codes
-    directions = unit_rows(X)
-    for _ in range(2):
-        similarity = directions @ unit_rows(one_hot[classes].T @ directions).T
-        classes = similarity.argmax(axis=1)
-    closeness = similarity.max(axis=1)
-    trusted = classes == codes
-    chance = 1 / len(one_hot)
-    if trusted.mean() < chance + _LEAST_SKILL * (1 - chance):  # the domains drown the classes
-        return codes, np.ones(len(codes), dtype=bool)
-    for label in np.unique(classes):
-        rows = classes == label
-        trusted[rows] &= closeness[rows] >= _TYPICAL * np.quantile(closeness[rows], 0.75)
-    return classes, trusted
