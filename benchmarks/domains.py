@@ -1,4 +1,4 @@
-"""How well discovery finds each pair of real domains: ``auto`` beside Gong's method and an earlier release."""
+"""How well discovery finds each pair of real domains: ``auto`` beside Gong's and an earlier release's."""
 
 import json
 import os
