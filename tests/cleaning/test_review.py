@@ -56,7 +56,7 @@ def test_decisions_do_not_move_the_held_out_rows():
     held = with_holdout(data).test
     run = run_reviewed(data, Plan("svm"), dict.fromkeys(data.ids[::3].tolist(), DROP))
     assert run.held_out
-    assert run.dataset.test.digest == held.digest
+    assert run.dataset.test.ids.tolist() == held.ids.tolist()
     assert not set(run.dataset.train.ids) & set(data.ids[::3])
 
 

@@ -8,8 +8,10 @@ import pytest
 from tests.app import button, go, open_page, pictures, settle, text, workspace
 from tests.planted import table
 from wsdg import METHODS, load_demo
+from wsdg.experiments.sweeps import Sweep, run_sweep
 from wsdg.figures.style import DROPPED, KEPT
 from wsdg.training.parameters import parameters_of
+from wsdg.training.runs import train
 
 
 def test_the_overview_shows_really_wrong_labels_as_dropped():
@@ -32,10 +34,23 @@ def test_train_uses_the_domains_that_were_chosen():
     app.slider(key="domains.count").set_value(3)
     app.segmented_control(key="domains.method").set_value("hoffman")
     chosen = workspace(settle(app)).results["domains"].value
-    model = workspace(go(app, "train")).results["train"].value.model
+    assert workspace(go(app, "train")).results["train"].value.params == {}
+    button(app, "Use the Domains page's 3 (hoffman)").click()
+    button(settle(app), "Train").click()
+    model = workspace(settle(app)).results["train"].value.model
     assert chosen.weights.shape[1] == 3
     np.testing.assert_allclose(model.domain_weights_, chosen.weights)
     assert "no test set" in text(app)
+
+
+def test_equal_settings_give_equal_figures_on_train_in_a_sweep_and_in_python():
+    data = load_demo()
+    for link, params in (({}, {}), ({"domains.method": "mmd", "domains.cap": "1"}, {"cap": 1})):
+        app = open_page("train", link={"train.method": "wsdg", **link})
+        shown, alone = workspace(app).results["train"].value, train(data, "wsdg", params)
+        np.testing.assert_array_equal(shown.model.domain_weights_, alone.model.domain_weights_)
+        swept = run_sweep(data, Sweep("eta", values=[0.8], seeds=1, params=params), n_jobs=1)
+        assert shown.accuracy == alone.accuracy == swept.outcomes("wsdg", 0.8)[0][1].accuracy
 
 
 def test_train_offers_every_method_with_every_parameter():

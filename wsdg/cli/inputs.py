@@ -37,8 +37,9 @@ def load_data(source: DataOptions, encoder: str | None = None, **extra: Any) -> 
     }
     if chosen := source.encoder or encoder:
         given["encoder"] = chosen
+    columns = extra.pop("columns", {}) | _picks(source.columns)
     try:
-        return load(source.data, columns=_picks(source.columns), **given, **extra)
+        return load(source.data, columns=columns, **given, **extra)
     except ColumnError as error:
         advice, found, _ = str(error).partition(" with columns={")
         raise DataError(f"{advice} with --column ROLE=NAME." if found else advice) from error

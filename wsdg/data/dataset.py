@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from wsdg.arrays import Array
+from wsdg.data.origin import Origin, remember
 from wsdg.errors import DataError
 
 NO_LABEL = ""
@@ -105,6 +106,12 @@ class Dataset:
                 raise DataError(
                     f"'{name}' has {len(column)} rows and 'ids' has {len(self)}; they must match."
                 )
+        remember(self.features, self.origin)
+
+    @property
+    def origin(self) -> Origin:
+        """What a model must remember to read new data as this was read."""
+        return Origin(self.encoder, self.codebook, self.feature_names, self.roles)
 
     def __len__(self) -> int:
         return len(self.ids)

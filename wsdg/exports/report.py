@@ -27,8 +27,8 @@ def accuracy_lines(run: Run) -> Iterator[str]:
         f"{method.title}: {run.accuracy:.1%} of {(run.dataset.test.labels != '').sum():,} {where} samples. "
         f"A plain SVM: {run.svm_accuracy:.1%}."
     )
-    if run.svm_accuracy > run.accuracy and run.method != REFERENCE:
-        yield "The plain SVM wins here."
+    if run.method != REFERENCE:
+        yield run.gain.sentence(method.title, "the plain SVM")
     if run.held_out:
         yield "There is no test set, so a quarter of each class was held out. Its labels are noisy too."
     if method.sees:

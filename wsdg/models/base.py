@@ -6,13 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from wsdg.arrays import Array, unit_rows
 from wsdg.checks import check_finite, check_labels
 from wsdg.data.dataset import Dataset
+from wsdg.data.origin import Origin, origin_of
 from wsdg.data.units import apply_scaling, find_scaling
 from wsdg.models.familiar import Reference, make_reference
+from wsdg.models.inputs import column_names, features_for
 
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):
@@ -43,8 +45,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     def fit_dataset(self, samples: Dataset, **extras: Any) -> Self:
         """Fit on labelled samples, and remember how their features were made. ``extras`` go to ``fit``."""
         self.fit(samples.kernel if self.reads_kernel else samples.features, samples.labels, **extras)
-        self.encoder_, self.codebook_ = samples.encoder, samples.codebook
-        self.columns_, self.roles_ = samples.feature_names, samples.roles
+        self.encoder_, self.codebook_, self.columns_, self.roles_ = samples.origin
         if samples.kernel is not None and self.reads_kernel:
             self.training_ids_, self.first_kernel_row_ = samples.ids, samples.kernel[0].copy()
             if samples.descriptors is not None:
@@ -57,10 +58,14 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
     def _rows(self, X: Any, *, reset: bool = False) -> Array:
         """Check features, and scale each row to length one if the estimator's ``normalize`` is on."""
-        X = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite=False)
+        given, X = X, X if reset else features_for(self, X)
+        checks = {"dtype": [np.float64, np.float32], "ensure_all_finite": False}
+        X = validate_data(self, X, reset=reset, **checks) if X is given else check_array(X, **checks)
         check_finite(X)
         is_scaled = self.get_params(deep=False).get("normalize") and not self.reads_kernel
         if reset:
+            origin = Origin(columns=names) if (names := column_names(given)) else origin_of(X)
+            self.encoder_, self.codebook_, self.columns_, self.roles_ = origin
             self.column_scaling_ = find_scaling(X) if is_scaled else None
         return unit_rows(apply_scaling(X, self.column_scaling_)) if is_scaled else X
 
@@ -82,7 +87,13 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def predict(self, X: Any) -> Array:
-        """Return the best-scoring class of each row."""
+        """Classify rows of features, a ``Dataset``, or a list of pictures as paths or PIL images.
+
+        Returns
+        -------
+        array of shape (n_samples,)
+            The best-scoring of ``classes_`` for each sample.
+        """
         best = self.class_scores(X).argmax(axis=1)
         return self.classes_[best]
 

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import overload
 
 from wsdg.arrays import Array
+from wsdg.jit import compiled
 
 _FAST = {"reassoc", "contract"}  # lets sums be vectorised, and keeps infinities meaningful
 
@@ -105,14 +105,14 @@ def _choose_move(
     return _matrix_move if state.instance_class is MatrixState else _feature_move
 
 
-@njit(cache=True, fastmath=_FAST)
+@compiled(fastmath=_FAST)
 def _add(target: Array, scale: float, source: Array) -> None:
     factor = target.dtype.type(scale)
     for k in range(len(target)):
         target[k] += factor * source[k]
 
 
-@njit(cache=True, fastmath=_FAST)
+@compiled(fastmath=_FAST)
 def _dot(a: Array, b: Array) -> float:
     total = a.dtype.type(0)
     for k in range(len(a)):
@@ -120,7 +120,7 @@ def _dot(a: Array, b: Array) -> float:
     return total
 
 
-@njit(cache=True)
+@compiled()
 def solve_block(
     duals: Array, shortfall: Array, p: float, q: float, cost: float, change: Array
 ) -> tuple[float, float]:
@@ -155,7 +155,7 @@ def solve_block(
     return cost * worst - paid, total
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def sweep(
     order: Array,
     own: Array,

@@ -12,12 +12,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from wsdg.arrays import Array
 from wsdg.errors import DataError
+from wsdg.jit import compiled
 from wsdg.progress import check_cancelled
 
 Sparse: TypeAlias = Any
@@ -82,7 +82,7 @@ def sweep_until(sweep: Callable[[Array], float], n_blocks: int, tol: float) -> N
     )
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _curvatures(kernels: tuple[Array, Array], maps: tuple[Array, Array, Array]) -> Array:
     """The curvature along each move. Rows of the second view are numbered after those of the first."""
     starts, rows, weights = maps
@@ -98,7 +98,7 @@ def _curvatures(kernels: tuple[Array, Array], maps: tuple[Array, Array, Array]) 
     return np.maximum(curvatures, 1e-12)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _sweep(
     kernels: tuple[Array, Array],
     maps: tuple[Array, Array, Array],

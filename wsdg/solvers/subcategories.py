@@ -7,9 +7,9 @@ most ``cost_i`` over its clusters, so block coordinate descent projects onto one
 """
 
 import numpy as np
-from numba import njit
 
 from wsdg.arrays import Array
+from wsdg.jit import compiled
 from wsdg.solvers.box_qp import sweep_until
 
 
@@ -25,7 +25,7 @@ def solve_subcategories(K: Array, clusters: Array, costs: Array, tol: float = 1e
     return dual * np.where(clusters >= 0, 1, -1) / shares[:, None]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _sweep(
     K: Array, clusters: Array, costs: Array, shares: Array, order: Array, dual: Array, values: Array
 ) -> float:
@@ -48,7 +48,7 @@ def _sweep(
     return worst
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _level(wanted: Array, shares: Array, cost: float) -> float:
     """The least level >= 0 at which ``sum(shares * max(0, wanted - level)) <= cost``, by Newton's method."""
     level = 0.0

@@ -5,9 +5,9 @@ time on small data and would not be linear in the samples on large data.
 """
 
 import numpy as np
-from numba import njit
 
 from wsdg.arrays import Array
+from wsdg.jit import compiled
 
 _SMALL = 400  # up to this many sources, looking for good prices costs more than it saves
 _PRICE_ROUNDS = 4
@@ -47,7 +47,7 @@ def _starting_prices(gain: Array, supply: Array, demand: Array) -> Array:
     return prices
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _rebalance(gain: Array, flow: Array, excess: Array, prices: Array, negligible: float) -> None:
     """Move flow from overfull to underfull sinks along the cheapest chains (successive shortest paths).
 
@@ -81,7 +81,7 @@ def _rebalance(gain: Array, flow: Array, excess: Array, prices: Array, negligibl
         _push(flow, excess, sink, previous, carrier)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _push(flow: Array, excess: Array, end: int, previous: Array, carrier: Array) -> None:
     """Send as much as fits along the chain of sinks that ends at ``end``."""
     amount, k = -excess[end], end

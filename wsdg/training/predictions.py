@@ -8,10 +8,11 @@ import pandas as pd
 
 from wsdg.arrays import Array, unit_rows
 from wsdg.data.dataset import NO_LABEL, Dataset
+from wsdg.data.units import apply_scaling, find_scaling
 from wsdg.features.encoders import same_space
 from wsdg.methods import gives
 from wsdg.models.base import Classifier
-from wsdg.training.inputs import model_input
+from wsdg.models.inputs import model_input
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,9 @@ class Predictions:
         Higher is likelier; ``are_probabilities`` says whether they are those.
     domains : array of int, or None
         The discovered domain whose classifier won, from 0; None for a model without domains.
+    familiarity, unfamiliar : arrays of float and bool
+        How like the training data each sample is, and whether it seems to show none of the classes. NaN
+        and False for a model that cannot tell.
     """
 
     ids: Array
@@ -35,11 +39,29 @@ class Predictions:
     scores: Array
     are_probabilities: bool
     domains: Array | None
+    familiarity: Array
+    unfamiliar: Array
+
+    @property
+    def scored(self) -> Array:
+        """Which samples are labelled with one of the model's classes, so that it can be right about them."""
+        return np.isin(self.labels, self.classes)
 
     @property
     def mistakes(self) -> Array:
-        """Which samples have a label, and another than the predicted one."""
-        return (self.labels != NO_LABEL) & (self.labels != self.predicted)
+        """Which of those were taken for another class."""
+        return self.scored & (self.labels != self.predicted)
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on the samples that are like no class, and on labels that the model does not know."""
+        notes = []
+        if strange := self.unfamiliar.sum():
+            notes.append(f"Unfamiliar: {strange:,} of {len(self.ids):,}. They may show none of the classes.")
+        if foreign := sorted(set(self.labels[~self.scored].tolist()) - {NO_LABEL}):
+            listed = ", ".join(foreign[:5]) + ", ..." * (len(foreign) > 5)
+            notes.append(f"Not scored, because the model has no such class: {listed}.")
+        return notes
 
     def table(self) -> pd.DataFrame:
         """For export. Domains count from 1, as in the app."""
@@ -50,7 +72,8 @@ class Predictions:
             columns["domain"] = self.domains + 1
         kind = "probability" if self.are_probabilities else "score"
         by_class = {f"{kind} {name}": self.scores[:, code] for code, name in enumerate(self.classes)}
-        return pd.DataFrame(columns | by_class)
+        flags = {"unfamiliar": self.unfamiliar, "familiarity": self.familiarity}
+        return pd.DataFrame(columns | by_class | flags)
 
 
 def class_name(label: object) -> str:
@@ -77,6 +100,8 @@ def predictions_of(model: Classifier, dataset: Dataset, rows: Array | None = Non
         scores if probabilities is None else probabilities,
         probabilities is not None,
         domains,
+        model.familiarity(X),
+        model.unfamiliar(X),
     )
 
 
@@ -91,6 +116,8 @@ def nearest_rows(samples: Dataset, rows: Array, training: Dataset, count: int) -
         queries = training.codebook.features(samples.descriptors.take(rows))
     else:
         queries = samples.features[rows]
-    if queries.shape[1] != training.features.shape[1]:
+    if queries.shape[1] != training.features.shape[1] or samples.feature_names != training.feature_names:
         return None
-    return list(np.argsort(-(queries @ unit_rows(training.features).T), axis=1, kind="stable")[:, :count])
+    scaling = find_scaling(training.features)
+    similarity = apply_scaling(queries, scaling) @ unit_rows(apply_scaling(training.features, scaling)).T
+    return list(np.argsort(-similarity, axis=1, kind="stable")[:, :count])

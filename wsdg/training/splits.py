@@ -1,14 +1,18 @@
 """Which rows train and which test."""
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from wsdg.arrays import Array, encode, groups
 from wsdg.data.dataset import NO_LABEL, NOT_GIVEN, Dataset
+from wsdg.data.duplicates import copy_codes
 from wsdg.errors import DataError
 
 HOLDOUT_SHARE = 0.25
+_TRAINS = -1
+_TOO_FEW = "Every class has one distinct sample, so none can be held out. Add samples or a test set."
 
 _splits: WeakKeyDictionary[Dataset, Dataset] = WeakKeyDictionary()
 
@@ -40,29 +44,49 @@ def _set_aside(dataset: Dataset, is_test: Array) -> Dataset:
     return dataset if np.array_equal(is_test, dataset.test_mask) else dataset.with_split(is_test)
 
 
-def _holdout_mask(labels: Array) -> Array:
-    """Draw a quarter of each class. A class of one sample stays in training."""
-    rng = np.random.default_rng(0)
-    mask = np.zeros(len(labels), dtype=bool)
-    for rows in groups(encode(labels)[1]):
-        count = max(1, round(HOLDOUT_SHARE * len(rows))) if len(rows) > 1 else 0
-        mask[rng.permutation(rows)[:count]] = True
-    return mask
+def _dealt(samples: Dataset, seed: int, deal: Callable[[int], Array]) -> Array:
+    """Shuffle each class and give its samples the parts that ``deal`` lists; ``_TRAINS`` is no part.
+
+    Copies of a sample count once and share a part, or a model would be tested on what it has seen.
+    """
+    _, firsts, copy_of = np.unique(copy_codes(samples), return_index=True, return_inverse=True)
+    rng, codes, part = np.random.default_rng(seed), encode(samples.labels)[1], np.full(len(samples), _TRAINS)
+    is_first = np.isin(np.arange(len(samples)), firsts)
+    for rows in groups(codes):
+        if len(rows := rows[is_first[rows]]) > 1:
+            part[rng.permutation(rows)] = deal(len(rows))
+    part = part[firsts[copy_of]]
+    for rows in groups(codes):
+        if np.ptp(part[rows]) == 0 and part[rows[0]] != _TRAINS:  # every class must train
+            part[np.isin(copy_of, copy_of[rows])] = _TRAINS
+    return part
+
+
+def _quarter(size: int) -> Array:
+    return np.where(np.arange(size) < max(1, round(HOLDOUT_SHARE * size)), 0, _TRAINS)
+
+
+def folds_of(samples: Dataset, count: int, seed: int) -> list[Array]:
+    """Masks that hold out each labelled sample once. A class of one sample is always trained on."""
+    part = _dealt(samples, seed, lambda size: np.arange(size) % count)
+    if part.max() == _TRAINS:
+        raise DataError(_TOO_FEW)
+    return [part == number for number in range(part.max() + 1)]
 
 
 def with_holdout(dataset: Dataset) -> Dataset:
     """The split that :func:`train` uses, the same at every call.
 
-    That is the data's own, or else a quarter of each class held out. Rows without a label join the test
-    side, where they serve as target data and are not scored.
+    That is the data's own, or else a quarter of each class held out, with copies on one side. Rows without
+    a label join the test side, where they serve as target data and are not scored.
     """
     if dataset in _splits:
         return _splits[dataset]
     is_test = _untrainable(dataset)
     if needs_holdout(dataset):
-        held = _holdout_mask(dataset.labels[~is_test])
+        held = _dealt(training_rows(dataset), 0, _quarter) != _TRAINS
         if not held.any():
-            raise DataError("Every class has one sample, so none can be held out. Add samples or a test set.")
+            raise DataError(_TOO_FEW)
         is_test[~is_test] = held
     split = _set_aside(dataset, is_test)
     if split is not dataset:

@@ -4,13 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from wsdg.arrays import encode, groups
 from wsdg.data.dataset import Dataset
-from wsdg.errors import DataError, WSDGError
+from wsdg.errors import WSDGError
 from wsdg.methods import METHODS, make_method
 from wsdg.training.plans import Plan
+from wsdg.training.splits import folds_of
 
 FOLDS = 3
 MAX_TUNED = 3
@@ -41,17 +39,6 @@ def candidates(method: str) -> dict[str, tuple[Any, ...]]:
     return dict(list(found.items())[:MAX_TUNED])
 
 
-def _folds(training: Dataset, seed: int) -> list[Dataset]:
-    """Deal each class out evenly. A class of one sample is always trained on."""
-    rng, fold = np.random.default_rng(seed), np.full(len(training), -1)
-    for rows in groups(encode(training.labels)[1]):
-        if len(rows) > 1:
-            fold[rng.permutation(rows)] = np.arange(len(rows)) % FOLDS
-    if fold.max() < 0:
-        raise DataError("Tuning needs a class with at least two training samples. Turn tuning off.")
-    return [replace(training, is_test=fold == number) for number in range(fold.max() + 1)]
-
-
 def tune(training: Dataset, plan: Plan, accuracy: Callable[[Dataset, Plan], float]) -> Plan:
     """Return the plan with the settings that beat its defaults, trying one setting at a time.
 
@@ -61,7 +48,7 @@ def tune(training: Dataset, plan: Plan, accuracy: Callable[[Dataset, Plan], floa
     grid = {name: values for name, values in candidates(plan.method).items() if name not in plan.params}
     if not grid:
         return plan
-    folds = _folds(training, plan.seed)
+    folds = [replace(training, is_test=held) for held in folds_of(training, FOLDS, plan.seed)]
 
     def score(params: dict[str, Any]) -> float:
         try:

@@ -1,7 +1,9 @@
 """The training that the visitor has chosen, which several pages share, and its accuracy beside the SVM's."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -11,15 +13,19 @@ from wsdg.figures.training import convergence_figure
 from wsdg.methods import METHODS, REFERENCE
 from wsdg.training.plans import Plan
 from wsdg.training.runs import Run
+from wsdg.training.scores import Difference
 from wsdg.ui import charts, controls, forms, jobs, state
 from wsdg.ui.job_queue import Job
+from wsdg.ui.outliers import verdict
 
 RECOMMENDED = "auto"
 
 
 def current_plan() -> Plan:
     """What the Train page's controls say, whether or not they are on screen."""
-    return forms.plan(controls.choice_setting("train.method", list(METHODS), RECOMMENDED), draw=False)
+    plan = forms.plan(controls.choice_setting("train.method", list(METHODS), RECOMMENDED), draw=False)
+    with_names = "names" in METHODS[plan.method].uses and verdict.uses_names()
+    return replace(plan, names=verdict.descriptions()) if with_names else plan
 
 
 def current_decisions() -> Mapping[str, Decision]:
@@ -57,29 +63,39 @@ def _live_convergence(name: str, job: Job) -> None:
 
 def accuracy_metrics(run: Run) -> None:
     """The run's accuracy and the plain SVM's, as two cards."""
-    gain = 100 * (run.accuracy - run.svm_accuracy)
-    where = "held-out" if run.held_out else "test"
+    gain, where = run.gain, "held-out" if run.held_out else "test"
     st.metric(
         f"{METHODS[run.method].title}, {where} accuracy",
         f"{run.accuracy:.1%}",
-        f"{gain:+.1f} points" if gain else None,
-        delta_color="blue" if gain > 0 else "orange",
+        **({} if run.method == REFERENCE else delta(gain, "a tie")),
         border=True,
         height="stretch",
     )
     st.metric(f"Plain SVM, same {where} set", f"{run.svm_accuracy:.1%}", border=True, height="stretch")
 
 
+def delta(gain: Difference, tie: str) -> dict[str, Any]:
+    """The keywords that show a gain under a metric. One that chance could have made is grey, and says so."""
+    if gain.is_tie:
+        return {"delta": f"{gain.points:+.1f} points: {tie}", "delta_color": "gray", "delta_arrow": "off"}
+    return {"delta": f"{gain.points:+.1f} points", "delta_color": "blue" if gain.points > 0 else "orange"}
+
+
 def accuracy_notes(run: Run) -> None:
-    """Say when the SVM wins, and when the score rests on noisy labels or on more than the SVM saw."""
+    """Say who wins, if either does, and when the score rests on noisy labels or on more than the SVM saw."""
     method = METHODS[run.method]
-    if run.svm_accuracy > run.accuracy and run.method != REFERENCE:
-        gap = 100 * (run.svm_accuracy - run.accuracy)
-        st.info(f"The plain SVM wins here, by {gap:.1f} points.", icon=":material/info:")
+    if run.method != REFERENCE:
+        sentence = run.gain.sentence(method.title, "the plain SVM")
+        if run.gain.high < 0:
+            st.info(sentence, icon=":material/info:")
+        else:
+            st.caption(sentence)
     if run.held_out:
         st.caption(
-            "This data has no test set, so a quarter of each class was held out. Those labels are as noisy "
-            "as the rest, and a right answer on a wrong label counts as a mistake."
+            "This data has no test set, so a quarter of each class was held out, with copies on one side. "
+            "Those labels are as noisy as the rest, and a right answer on a wrong label counts as a mistake."
+            + " Held-out samples that you dropped or relabelled are not scored."
+            * bool(current_decisions())
         )
     if method.sees:
         st.caption(f"{method.title} sees {method.sees}; the SVM does not.")

@@ -9,9 +9,9 @@ import numpy as np
 from wsdg.arrays import Array, unit_rows
 from wsdg.data.dataset import Dataset
 from wsdg.domains.blocks import Blocks, find_blocks
+from wsdg.models.inputs import model_input
 from wsdg.models.lre import LRESVM, likelihood_path
 from wsdg.solvers.exemplar_objective import ExemplarCosts
-from wsdg.training.inputs import model_input
 from wsdg.training.plans import Plan, configure
 from wsdg.training.runs import Run
 

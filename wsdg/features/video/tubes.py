@@ -1,10 +1,10 @@
 """Histograms of gradients (HOG), flow (HOF) and motion boundaries (MBH) around tracked points."""
 
 import numpy as np
-from numba import njit
 
 from wsdg.arrays import Array
 from wsdg.features.video.clips import video_module
+from wsdg.jit import compiled
 
 PATCH = 32
 DIRECTIONS = 8
@@ -35,7 +35,7 @@ def integral_histograms(grey: Array, flow: Array) -> Array:
     return cv2.integral(votes, sdepth=cv2.CV_64F)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _vote(votes: Array, length: Array, angle: Array, start: int, still: float) -> None:
     """Share each pixel's length between the two nearest directions."""
     for y in range(length.shape[0]):
@@ -51,7 +51,7 @@ def _vote(votes: Array, length: Array, angle: Array, start: int, still: float) -
             votes[row, column, start + (below + 1) % DIRECTIONS] += upper_share
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def add_patches(tubes: Array, slots: Array, thirds: Array, points: Array, integral: Array) -> None:
     """Add the 2 x 2 cells around each point to ``tubes[slot, third]``, of shape (4, ``N_BINS``)."""
     cell = PATCH // 2 // _BLOCK

@@ -14,6 +14,7 @@ from wsdg.errors import SettingsError
 from wsdg.features.encoders import ENCODERS
 from wsdg.methods import METHODS
 from wsdg.models.base import Classifier
+from wsdg.models.inputs import load_options
 from wsdg.store.model_file import load_model
 from wsdg.store.workspace import Result
 from wsdg.training.runs import Run
@@ -94,7 +95,7 @@ def _read(uploads: list[tuple[str, bytes]], model: Classifier, is_local: bool) -
             f"This model needs the encoder '{name}', which a shared server does not offer. "
             "Use it on your own machine."
         )
-    return load(uploads, name, labelled=False, codebook=model.codebook_)
+    return load(uploads, **{"encoder": name, **load_options(model)})
 
 
 def _load_samples(model: Classifier, files: list[Any]) -> None:
