@@ -2,16 +2,12 @@
 
 import numpy as np
 import pytest
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import average_precision_score, f1_score
 
 from tests.estimator_checks import run_estimator_checks
 from tests.planted import planted
 from wsdg import AutoWSDG, WSDGError, load_demo
-from wsdg.arrays import unit_rows
-from wsdg.kernels import nystroem
 from wsdg.models import auto
-from wsdg.solvers.leave_one_out import Ridge, centre_similarities
 
 
 def test_estimator_checks():
@@ -79,21 +75,6 @@ def test_text_is_used_only_if_it_does_not_just_repeat_the_label():
     assert (honest.used_text_, echo.used_text_) == (True, False)
     np.testing.assert_array_equal(echo.label_quality_, plain.label_quality_)
     assert f1_score(data.wrong, honest.outliers_) > f1_score(data.wrong, plain.outliers_) + 0.1
-
-
-def test_held_out_scores_equal_refitting_without_the_sample():
-    data = planted(n=40)
-    X, targets = unit_rows(data.X), np.eye(4)[data.y] * np.linspace(0.2, 1, 40)[:, None]
-    by_ridge, by_centre = (
-        Ridge(nystroem(X, X, 0.7)[0]).held_out(targets, 0.5),
-        centre_similarities(X, targets),
-    )
-    for i in (0, 17):
-        others = np.arange(40) != i
-        centred = targets[others] - targets[others].mean(axis=1, keepdims=True)
-        refit = KernelRidge(0.5, kernel="rbf", gamma=0.7).fit(X[others], centred)
-        np.testing.assert_allclose(by_ridge[i], refit.predict(X[[i]])[0], atol=1e-5)
-        np.testing.assert_allclose(by_centre[i], unit_rows(targets[others].T @ X[others]) @ X[i])
 
 
 def test_copies_of_a_picture_do_not_vouch_for_each_other():

@@ -1,26 +1,25 @@
-"""AutoWSDG: WSDG that sets itself, judges every label, and refits on what it believes."""
+"""AutoWSDG: a classifier that sets itself, judges every label, and trains on what it believes."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from wsdg.arrays import Array, Seed
 from wsdg.checks import check_length, check_memory
-from wsdg.data.bags import random_bags
+from wsdg.data.bags import random_bags, resolve_bags
 from wsdg.data.duplicates import near_codes, row_codes
 from wsdg.domains.space import KernelScorer
 from wsdg.features.text import privileged_matrix
-from wsdg.kernels import mean_gamma, narrow, nystroem
+from wsdg.kernels import mean_gamma, narrow
 from wsdg.models.base import Classifier
-from wsdg.models.wsdg import WSDG, default_tol
+from wsdg.models.familiar import make_reference
 from wsdg.progress import monitor, report
-from wsdg.solvers.jury import Jury
-from wsdg.solvers.label_model import judge
-from wsdg.solvers.leave_one_out import Ridge
+from wsdg.solvers.labels.experts import as_targets
+from wsdg.solvers.labels.judging import CUTOFF, REASONS, Judgement, judge
+from wsdg.solvers.labels.leave_one_out import Ridge
+from wsdg.solvers.labels.noise_model import Scored, fit_noise_model
 
 NO_SIGNAL = (
     "The labels agree with the features no better than chance, so none can be judged and none is flagged. "
@@ -30,17 +29,18 @@ NO_SIGNAL = (
 _LANDMARKS = (1000, 2000)
 _FEATURE_VALUES = 75_000_000  # large data gets fewer landmarks, down to the least, to stay within this
 _PENALTY = 0.3
-_MOST_LIFT = 2.5
+_MOST_CLASS_WEIGHT = 2.5
 _FEWEST_TO_JUDGE = 4  # with one of fewer left out, too little of a class remains to judge it by
-_STAGES = ("Preparing", "Estimating the noise", "Training on bags", "Judging each label", "Refitting")
+_BAG_SIZE = 5
 
 
 class AutoWSDG(Classifier):
     """A classifier for noisy labels that needs no tuning, and a verdict on each label.
 
-    It estimates the noise, trains :class:`wsdg.WSDG` with that eta, and lets WSDG's scores say which labels
-    to trust at first. Each label is then judged by models of the trusted samples that did not see it, and
-    the classifier is a kernel ridge regression on what the samples are believed to show.
+    Each label is judged by models of the trusted samples that did not see it, by how far the sample lies
+    from its class and, if given, by how well it matches the class's name. The classifier is a kernel ridge
+    regression on what the samples are believed to show. It solves the problem that :class:`wsdg.WSDG`
+    poses, but does not run WSDG's algorithm.
 
     Parameters
     ----------
@@ -59,18 +59,28 @@ class AutoWSDG(Classifier):
     suggested_labels_ : array of shape (n_samples,)
         The class that an outlier looks like; the given label for an off-topic sample and for all others.
     reasons_ : array of str
-        "looks like class X" or "belongs to no class" for an outlier; empty for the others.
+        Why an outlier is one, such as "looks like class X" or "far from its class"; empty for the others.
     noise_share_ : array of shape (n_classes,)
         The expected share of wrong labels in each class, in the order of ``classes_``.
-    eta_ : float
-        The share of good samples that WSDG was trained with.
-    confidence_, margins_, bags_ : arrays of shape (n_samples,)
-        Those of that WSDG.
     no_signal_ : bool
         Whether the labels agree with the features no better than chance. Then no label is flagged.
+    eta_ : float
+        The share of right labels, held between 0.2 and 0.9: a setting for WSDG's ``eta``.
+    margins_ : array of shape (n_samples,)
+        By how much the label outscores its best rival, in a regression that did not see the sample.
+    bags_, confidence_ : arrays of shape (n_samples,)
+        Each sample's bag, and WSDG's kind of selection: 1 for the best share ``eta_`` of each bag, else 0.
     used_text_ : bool
         Whether text was given and proved to describe the samples rather than repeat their labels.
+
+    Examples
+    --------
+    >>> train = wsdg.load_demo().train
+    >>> model = wsdg.AutoWSDG().fit(train.features, train.labels)
+    >>> suspects = train.ids[model.outliers_]
     """
+
+    no_signal_ = False  # a model from a version 1 file does not say
 
     def __init__(self, *, normalize: bool = True, random_state: Seed = 0) -> None:
         self.normalize = normalize
@@ -93,79 +103,63 @@ class AutoWSDG(Classifier):
         X : array of shape (n_samples, n_features)
         y : array of shape (n_samples,)
         bags : array of shape (n_samples,), optional
-            The name of each sample's bag within its class; random bags of five by default.
+            The name of each sample's bag within its class; random bags of five by default. They only
+            shape ``confidence_``.
         privileged : list of texts, or a matrix, optional
             A second witness on each label. Prediction does not need it.
         trusted : array of bool, optional
             Labels that a person has confirmed. They are never flagged, nor are classes of under four samples.
         name_scores : array of shape (n_samples,), optional
             How well each picture matches its class's name, from :func:`wsdg.data.names.name_evidence`.
+
+        Returns
+        -------
+        The fitted estimator.
         """
         X, codes = self._training_data(X, y)
-        rng = check_random_state(self.random_state)
-        _report(0)
+        rng, n_samples = check_random_state(self.random_state), len(X)
+        report("Preparing", 0, 1)
+        self.bags_ = resolve_bags(
+            random_bags(codes, _BAG_SIZE, rng) if bags is None else bags, codes, _BAG_SIZE
+        )
         rows, copy_of = _without_copies(X, codes)
         certain = np.bincount(codes[rows])[codes[rows]] < _FEWEST_TO_JUDGE
-        if trusted is not None:
-            check_length("trusted", len(trusted), len(X))
-            certain[copy_of[np.asarray(trusted, dtype=bool)]] = True
-        text = None if privileged is None else privileged_matrix(privileged, len(X), tfidf=True)[rows]
-        distinct = X if len(rows) == len(X) else X[rows]
-        basis, gamma = self._landmarks(distinct, rng), mean_gamma(distinct)
-        vectors, back = nystroem(distinct, basis, gamma)
-        ridge = Ridge(vectors)
-        jury = Jury(distinct, ridge, codes[rows], certain)
-        _report(1)
-        self.eta_ = float(np.clip(np.vdot(jury.hear(jury.given), jury.given) / len(rows), 0.2, 0.9))
-        _report(2)
-        belief = jury.belief(judge([self._bag_scores(X, codes, bags, rng)[rows]], codes[rows]))
-        _report(3)
-        belief = jury.hear(belief)
-        self.used_text_ = text is not None and jury.admit(Ridge(narrow(text)), belief)
-        belief = jury.hear(belief)
-        _report(4)
-        # A class's size mostly tells how much the search returned, so small classes are lifted.
-        sizes = jury.given.sum(axis=0)
-        lift = np.clip(np.sqrt(sizes.mean() / sizes), 1 / _MOST_LIFT, _MOST_LIFT)
-        scale = judge([ridge.held_out(lift * jury.trust(belief), _PENALTY)], codes[rows]).blend[0]
-        coef = scale * back @ ridge.weights(lift * belief, _PENALTY)
-        self.scorer_ = KernelScorer(coef, np.zeros(len(self.classes_)), basis, gamma)
-        self.no_signal_ = False
-        self._explain(belief[copy_of], codes)
+        certain[copy_of[_per_sample("trusted", trusted, n_samples, False)]] = True
+        name_scores = _per_sample("name_scores", name_scores, n_samples, np.nan)[rows]
+        text = None
+        if privileged is not None:
+            text = Ridge.linear(narrow(privileged_matrix(privileged, n_samples, tfidf=True)[rows]))
+        if len(rows) < n_samples:
+            X = X[rows]
+        basis = _landmarks(X, len(self.classes_), rng)
+        gamma = mean_gamma(basis)
+        ridge = Ridge.gaussian(X, basis, gamma)
+        judgement = judge(X, ridge, codes[rows], certain, text, name_scores)
+        report("Training on the believed labels", 0, 1)
+        self.scorer_ = KernelScorer(_train(ridge, judgement), np.zeros(len(self.classes_)), basis, gamma)
+        self.reference_ = make_reference(X, codes[rows], judgement.belief.in_label >= CUTOFF)
+        self._explain(judgement, copy_of)
         return self
 
-    def _landmarks(self, X: Array, rng: np.random.RandomState) -> Array:
-        """The rows behind the kernel features, if there is memory for those."""
-        count = min(len(X), int(np.clip(_FEATURE_VALUES // len(X), *_LANDMARKS)))
-        check_memory(
-            len(X) * (4 * count + 16 * X.shape[1] + 160 * len(self.classes_)),
-            f"AutoWSDG on {len(X):,} samples of {len(self.classes_):,} classes",
-            "Train on a part of the data at a time, or use WSDG with one domain.",
-        )
-        return X[np.sort(rng.permutation(len(X))[:count])]
-
-    def _bag_scores(self, X: Array, codes: Array, bags: Any, rng: np.random.RandomState) -> Array:
-        """Train WSDG, whose bag means average the noise out, and return its scores of the training rows."""
-        tol = max(0.02, default_tol(len(X)))
-        model = WSDG(n_domains=1, eta=self.eta_, C2=0.0, normalize=False, tol=tol, random_state=rng)
-        with monitor(), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # it only says where to start
-            model.fit(X, codes, random_bags(codes, model.bag_size, rng) if bags is None else bags)
-        self.confidence_, self.margins_, self.bags_ = model.confidence_, model.margins_, model.bags_
-        return model.class_scores(X)
-
-    def _explain(self, belief: Array, codes: Array) -> None:
-        own = np.eye(len(self.classes_), dtype=bool)[codes]
-        others = np.where(own, -1.0, belief)
-        self.label_quality_ = belief[own]
-        self.outliers_ = self.label_quality_ < 0.5
-        self.off_topic_ = self.outliers_ & (1 - belief.sum(axis=1) > others.max(axis=1))
+    def _explain(self, judgement: Judgement, copy_of: Array) -> None:
+        """Set the per-sample results. Each copy gets those of the row that stood for it."""
+        candidates, chances = judgement.belief.candidates, judgement.belief.chances
+        rival = np.arange(len(chances)), 1 + chances[:, 1:].argmax(axis=1)
+        codes, scores = candidates[copy_of, 0], judgement.scored.scores[..., 0]
+        self.used_text_, self.no_signal_ = judgement.used_text, judgement.no_signal
+        self.label_quality_ = chances[copy_of, 0]
+        self.outliers_ = self.label_quality_ < CUTOFF
+        self.off_topic_ = self.outliers_ & (1 - chances.sum(axis=1) > chances[rival])[copy_of]
         relabelled = self.outliers_ & ~self.off_topic_
-        suggested = np.where(relabelled, others.argmax(axis=1), codes)
+        suggested = np.where(relabelled, candidates[rival][copy_of], codes)
         self.suggested_labels_ = self.classes_[suggested]
-        looks_like = np.array([f"looks like class {name}" for name in self.classes_])[suggested]
-        self.reasons_ = np.where(relabelled, looks_like, np.where(self.off_topic_, "belongs to no class", ""))
+        texts = np.array(["", *REASONS, *(f"looks like class {name}" for name in self.classes_)])
+        choices = [1 + judgement.reasons[copy_of], 1 + len(REASONS) + suggested]
+        self.reasons_ = texts[np.select([self.off_topic_, relabelled], choices)]
         self.noise_share_ = 1 - np.bincount(codes, self.label_quality_) / np.bincount(codes)
+        self.eta_ = float(np.clip(self.label_quality_.mean(), 0.2, 0.9))
+        self.margins_ = (scores[:, 0] - scores[:, 1:].max(axis=1))[copy_of].astype(np.float64)
+        self.confidence_ = _best_of_each_bag(self.bags_, self.label_quality_, self.eta_)
 
     def _scores(self, X: Array) -> Array:
         return self.scorer_(X)
@@ -173,6 +167,14 @@ class AutoWSDG(Classifier):
     def predict_proba(self, X: Any) -> Array:
         """The probability of each class, calibrated on held-out scores with the label noise allowed for."""
         return softmax(self.class_scores(X), axis=1)
+
+
+def _per_sample(name: str, values: Any, n_samples: int, default: bool | float) -> Array:
+    """An optional argument with an entry for each sample, as an array of the default's type."""
+    if values is None:
+        return np.full(n_samples, default)
+    check_length(name, len(values), n_samples)
+    return np.asarray(values, dtype=type(default))
 
 
 def _without_copies(X: Array, codes: Array) -> tuple[Array, Array]:
@@ -186,5 +188,31 @@ def _without_copies(X: Array, codes: Array) -> tuple[Array, Array]:
     return np.unique(first[group], return_inverse=True)
 
 
-def _report(stage: int) -> None:
-    report(_STAGES[stage], stage, len(_STAGES))
+def _landmarks(X: Array, n_classes: int, rng: np.random.RandomState) -> Array:
+    """The rows behind the kernel features, if there is memory for the fit."""
+    count = min(len(X), int(np.clip(_FEATURE_VALUES // len(X), *_LANDMARKS)))
+    check_memory(
+        1500 * len(X) + 4 * min(len(X) * count, _FEATURE_VALUES) + 40 * count * (count + n_classes),
+        f"AutoWSDG on {len(X):,} samples of {n_classes:,} classes",
+        "Train on a part of the data at a time.",
+    )
+    return X[np.sort(rng.permutation(len(X))[:count])]
+
+
+def _train(ridge: Ridge, judgement: Judgement) -> Array:
+    """The coefficients of a regression on the beliefs, scaled so that a softmax gives probabilities."""
+    belief, scored = judgement.belief, judgement.scored
+    # A class's size mostly tells how much the search returned, so small classes get more weight.
+    sizes = np.bincount(belief.candidates[:, 0])
+    class_weights = np.clip(np.sqrt(sizes.mean() / sizes), 1 / _MOST_CLASS_WEIGHT, _MOST_CLASS_WEIGHT)
+    targets = as_targets(belief.candidates, class_weights[belief.candidates] * belief.chances, len(sizes))
+    scale = fit_noise_model(Scored(scored.candidates, scored.scores[..., :1]))[1][0]
+    return scale * ridge.coefficients(targets, _PENALTY)
+
+
+def _best_of_each_bag(bags: Array, quality: Array, share: float) -> Array:
+    """1 for the best ``max(1, round(share * size))`` samples of each bag, and 0 for the others."""
+    order, sizes = np.lexsort((-quality, bags)), np.bincount(bags)
+    place = np.empty(len(bags))
+    place[order] = np.arange(len(bags)) - (np.cumsum(sizes) - sizes)[bags[order]]
+    return (place < np.maximum(1, np.round(share * sizes))[bags]).astype(np.float64)

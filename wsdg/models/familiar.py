@@ -39,7 +39,7 @@ class Reference:
         return np.concatenate(parts).mean(axis=1, dtype=np.float64)
 
 
-def make_reference(X: Array, codes: Array) -> Reference:
+def make_reference(X: Array, codes: Array, trusted: Array | None = None) -> Reference:
     """Keep a bounded number of the rows, and set the threshold that rejects few samples like them."""
     rows = unit_rows(X[np.random.default_rng(0).permutation(len(X))[:_MOST_ROWS]]).astype(np.float32)
     neighbours = min(_NEIGHBOURS, len(rows) - 1)

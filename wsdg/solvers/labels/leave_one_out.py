@@ -1,0 +1,125 @@
+"""Class scores for each sample from models that did not see it, in closed form and a block of rows at a time.
+
+``targets`` is sparse, with a row a sample and a column a class: how much the sample counts for the class.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse import csr_array
+from sklearn.utils import gen_batches
+
+from wsdg.arrays import Array
+from wsdg.kernels import factor, rbf
+from wsdg.progress import check_cancelled
+
+# From a block of rows to their held-out scores, of shape (n_rows, n_classes).
+Scores: TypeAlias = Callable[[slice], Array]
+
+_BLOCK = 1024
+_KEPT_VALUES = 100_000_000  # a larger kernel is computed again on each pass
+
+
+def blocks(n_samples: int) -> Iterator[slice]:
+    """Cut the rows into blocks, and stop between two if the work is cancelled."""
+    for rows in gen_batches(n_samples, _BLOCK):
+        check_cancelled()
+        yield rows
+
+
+class Ridge:
+    """Ridge regression on the vectors ``inputs(rows) @ back``, prepared once for any targets and penalty."""
+
+    def __init__(self, inputs: Callable[[slice], Array], n_samples: int, back: Array) -> None:
+        self._inputs, self._n_samples, self._back = inputs, n_samples, back
+        self._leverages: dict[tuple[int, float], Array] = {}
+
+    @classmethod
+    def linear(cls, X: Array) -> "Ridge":
+        """On the rows as they are."""
+        return cls(lambda rows: X[rows], len(X), np.eye(X.shape[1]))
+
+    @classmethod
+    def gaussian(cls, X: Array, basis: Array, gamma: float) -> "Ridge":
+        """With the Gaussian kernel, as seen through the rows ``basis`` (Nyström's method)."""
+        precise = basis.astype(np.float64)
+        back = factor(rbf(precise, precise, gamma), floor=1e-7)[1]
+
+        def kernel(rows: slice) -> Array:
+            return rbf(X[rows], basis, gamma).astype(np.float32, copy=False)
+
+        if len(X) * len(basis) > _KEPT_VALUES:
+            return cls(kernel, len(X), back)
+        kept = np.empty((len(X), len(basis)), dtype=np.float32)
+        for rows in blocks(len(X)):
+            kept[rows] = kernel(rows)
+        ridge = cls(lambda rows: kept[rows], len(X), back)
+        if len(basis) == len(X):  # the vectors already lie along their principal axes
+            ridge._axes = 1 / (back**2).sum(axis=0), back.astype(np.float32)
+        return ridge
+
+    @cached_property
+    def _axes(self) -> tuple[Array, Array]:
+        """The vectors' variance along each principal axis, and the map from the inputs to those axes."""
+        back, scatter = self._back.astype(np.float32), np.zeros((self._back.shape[1],) * 2)
+        for rows in blocks(self._n_samples):
+            vectors = self._inputs(rows) @ back
+            scatter += vectors.T @ vectors
+        variances, axes = eigh(scatter, driver="evd")
+        return np.maximum(variances, 0), (self._back @ axes).astype(np.float32)
+
+    def coefficients(self, targets: csr_array, penalty: float) -> Array:
+        """The weights on the inputs, a column a class. A sample's scores sum to zero."""
+        variances, to_axes = self._axes
+        sums = np.zeros((targets.shape[1], len(to_axes)))
+        for rows in blocks(self._n_samples):
+            present = np.unique(targets[rows].indices)
+            sums[present] += targets[rows][:, present].T @ self._inputs(rows)
+        along_axes = (sums - sums.mean(axis=0)).astype(np.float32) @ to_axes
+        return to_axes @ (along_axes / (variances + penalty).astype(np.float32)).T
+
+    def _leverage(self, rows: slice, inputs: Array, penalty: float) -> Array:
+        """The share of each row's own target in its fitted score, remembered for each block."""
+        if (rows.start, penalty) not in self._leverages:
+            variances, to_axes = self._axes
+            shares = np.square(inputs @ to_axes) @ (1 / (variances + penalty))
+            self._leverages[rows.start, penalty] = np.minimum(shares, 0.999).astype(np.float32)
+        return self._leverages[rows.start, penalty]
+
+    def held_out(self, targets: csr_array, penalty: float) -> Scores:
+        """Each sample's scores from the regression on all the others."""
+        coefficients = self.coefficients(targets, penalty)
+
+        def scores(rows: slice) -> Array:
+            inputs, own = self._inputs(rows), targets[rows].toarray()
+            leverage = self._leverage(rows, inputs, penalty)[:, None]
+            own -= own.mean(axis=1, keepdims=True)
+            return (inputs @ coefficients - leverage * own) / (1 - leverage)
+
+        return scores
+
+
+def held_out_centres(X: Array, targets: csr_array) -> Scores:
+    """The inner product of each row with the direction of each class's centre, taken without that row."""
+    sums = targets.astype(X.dtype).T @ X
+    squares = np.square(sums, dtype=np.float64).sum(axis=1)
+
+    def scores(rows: slice) -> Array:
+        block, entries = X[rows], targets[rows].tocoo()
+        at, weights = (entries.row, entries.col), entries.data
+        products = block @ sums.T
+        own = np.einsum("ij,ij->i", block, block, dtype=np.float64)[entries.row] * weights
+        left = _along(products[at] - own, squares[entries.col] - weights * (2 * products[at] - own))
+        products *= _along(np.ones(len(squares)), squares).astype(X.dtype)
+        products[at] = left
+        return products
+
+    return scores
+
+
+def _along(products: Array, squared_lengths: Array) -> Array:
+    """Products with vectors, as products with their directions; zero for a vector of no length."""
+    return np.where(squared_lengths > 1e-4, products / np.sqrt(np.maximum(squared_lengths, 1e-4)), 0.0)
