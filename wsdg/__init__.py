@@ -14,6 +14,7 @@ _HOMES = {
     "WSDG": "models.wsdg",
     "WSDGError": "errors",
     "WSDGPI": "models.wsdg_pi",
+    "clean": "cleaner",
     "discover_domains": "domains.discovery",
     "load": "data.loading",
     "load_demo": "data.demo",
@@ -21,6 +22,8 @@ _HOMES = {
     "make_method": "methods",
     "monitor": "progress",
     "save_model": "store.model_file",
+    "show_confidence": "notebook",
+    "show_likelihoods": "notebook",
 }
 __all__ = list(_HOMES)
 

@@ -6,13 +6,18 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from wsdg.arrays import Array, encode, groups, unit_rows
+from wsdg.cleaning.suspects import CUTOFF
 from wsdg.cleaning.verdicts import Verdicts
+from wsdg.data.duplicates import row_codes
 from wsdg.progress import report
+from wsdg.threads import one_thread
+
+_MOST_FITTED = 600
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Samples of one class that look alike.
+    """Samples of one class that look alike, or its strays: the suspects that were found among good ones.
 
     Attributes
     ----------
@@ -37,13 +42,26 @@ def find_groups(verdicts: Verdicts, seed: int = 0) -> list[Group]:
     found = []
     for done, (label, rows) in enumerate(zip(classes, groups(codes), strict=True)):
         report("Grouping each class", done, len(classes))
-        for part in _split(unit_rows(samples.features[rows]), seed):
-            found.append(Group(str(label), rows[part], 1 - float(verdicts.quality[rows[part]].mean())))
+        parts = [rows[part] for part in _split(unit_rows(samples.features[rows]), seed)]
+        for part in _set_strays_apart(parts, verdicts.quality):
+            found.append(Group(str(label), part, 1 - float(verdicts.quality[part].mean())))
     return sorted(found, key=lambda group: -group.doubt)
 
 
 def _split(X: Array, seed: int) -> list[Array]:
-    count = min(int(np.clip(np.sqrt(len(X) / 3), 1, 12)), len(np.unique(X, axis=0)))
-    distances = KMeans(count, n_init=3, random_state=seed).fit_transform(X)
+    """About six groups for a hundred samples, and at most twelve. A large class is fitted on a part."""
+    sample = X[np.random.default_rng(seed).permutation(len(X))[:_MOST_FITTED]]
+    distinct = sample[np.unique(row_codes(sample), return_index=True)[1]]
+    count = int(np.clip(np.sqrt(len(distinct) / 2.5), 1, 12))
+    with one_thread():
+        distances = KMeans(count, n_init=3, random_state=seed).fit(distinct).transform(X)
     parts = [part for part in groups(distances.argmin(axis=1)) if len(part)]
     return [part[np.argsort(distances[part].min(axis=1), kind="stable")] for part in parts]
+
+
+def _set_strays_apart(parts: list[Array], quality: Array) -> list[Array]:
+    """k-means must put a lone computer mouse with some animals, and keeping that group would then keep it."""
+    strays = [(quality[part] < CUTOFF) & (quality[part].mean() >= CUTOFF) for part in parts]
+    odd = np.concatenate([part[stray] for part, stray in zip(parts, strays, strict=True)])
+    rest = [part[~stray] for part, stray in zip(parts, strays, strict=True)]
+    return [*rest, odd[np.argsort(quality[odd], kind="stable")]] if len(odd) else rest

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Decision:
     label: str = ""
 
     def __post_init__(self) -> None:
+        if self.action not in get_args(Action):
+            raise SettingsError(f"{self.action!r} is no decision. Write keep, drop or relabel.")
         if self.action == "relabel" and not self.label:
             raise SettingsError("Relabelling needs a class. Choose one, or drop the sample.")
 
@@ -69,12 +71,12 @@ def suggested_decisions(dataset: Dataset, model: object, rows: Iterable[int]) ->
     }
 
 
-def apply_decisions(dataset: Dataset, decisions: Mapping[str, Decision]) -> Dataset:
-    """Drop and relabel training rows. Test rows stay exactly as they are."""
+def apply_decisions(dataset: Dataset, decisions: Mapping[str, Decision], test_too: bool = False) -> Dataset:
+    """Drop and relabel training rows. Test rows follow only with ``test_too``, which is not for scoring."""
     labels = dataset.labels.astype(object)
     bags = None if dataset.bags is None else dataset.bags.astype(object)
     kept = np.ones(len(dataset), dtype=bool)
-    for row in np.flatnonzero(decided(dataset, decisions) & ~dataset.test_mask):
+    for row in np.flatnonzero(decided(dataset, decisions) & (test_too | ~dataset.test_mask)):
         decision = decisions[str(dataset.ids[row])]
         kept[row] = decision.action != "drop"
         if decision.action == "relabel" and decision.label != labels[row]:
@@ -84,7 +86,7 @@ def apply_decisions(dataset: Dataset, decisions: Mapping[str, Decision]) -> Data
     if not (kept & ~dataset.test_mask).any():
         raise DataError("Every training sample was dropped. Keep some, or lower the cut-off.")
     relabelled = replace(dataset, labels=labels.astype(str), bags=None if bags is None else bags.astype(str))
-    return relabelled.take(kept)
+    return relabelled if kept.all() else relabelled.take(kept)
 
 
 def decided(dataset: Dataset, decisions: Mapping[str, Decision]) -> Array:

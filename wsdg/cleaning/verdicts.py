@@ -1,7 +1,7 @@
 """The one verdict on each training label, which every page, ``wsdg clean`` and ``wsdg.clean`` count."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
@@ -11,7 +11,9 @@ from wsdg.arrays import Array
 from wsdg.cleaning.review import DROP, Decision
 from wsdg.cleaning.suspects import CUTOFF
 from wsdg.data.dataset import Dataset
-from wsdg.models.auto import AutoWSDG
+from wsdg.data.names import name_evidence
+from wsdg.features.text import terms
+from wsdg.models.auto import NO_SIGNAL, AutoWSDG
 from wsdg.training.plans import Plan, fit_plan
 from wsdg.training.splits import training_rows
 
@@ -77,5 +79,15 @@ def judge_labels(
 
     ``names`` adds the text model as a witness. ``describe`` says what a class means, and implies ``names``.
     """
-    model = cast(AutoWSDG, fit_plan(dataset, Plan("auto", seed=seed)))
-    return Verdicts(training_rows(dataset), model, names=names or bool(describe))
+    described = dict(describe or {}) if names or describe else None
+    samples, notes = training_rows(dataset), []
+    texts = [] if samples.texts is None else samples.texts.tolist()
+    if any(text.strip() for text in texts) and not any(map(terms, texts)):
+        dataset = replace(dataset, texts=None)
+        notes.append("The captions were not used: they hold no word to learn from, or only stop words.")
+    model = cast(AutoWSDG, fit_plan(dataset, Plan("auto", seed=seed, names=described)))
+    if described is not None:
+        notes += name_evidence(samples, described).notes
+    if model.no_signal_:
+        notes.append(NO_SIGNAL)
+    return Verdicts(samples, model, tuple(notes), described is not None)

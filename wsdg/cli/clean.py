@@ -2,57 +2,60 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from wsdg.cleaning.review import Decision, suggested_decisions
-from wsdg.cleaning.suspects import Suspects
+from wsdg.cleaner import Cleaning, check_drop, clean
 from wsdg.cli.inputs import input_around, read_data
+from wsdg.cli.names import check_descriptions, descriptions
 from wsdg.cli.options import DataOptions
 from wsdg.cli.terminal import say, table
 from wsdg.errors import SettingsError
-from wsdg.exports.cleaned import decisions_table, write_cleaned
-from wsdg.output import write_csv
-from wsdg.training.plans import Plan, fit_plan
-from wsdg.training.splits import training_rows
+from wsdg.exports.cleaned import check_destination, is_zip
+from wsdg.output import output_path, write_csv
+
+_MOST_CLASSES = 40
 
 
 def check_copy(folder: Path | None, out: Path, source: DataOptions) -> Path | None:
     """Refuse a bad place for the cleaned copy. Return it if it is a zip: an output like any other."""
     if folder is None:
         return None
-    folder = folder.expanduser()
+    folder = output_path(folder)
     if holder := input_around(folder, [source.data, source.test]):
         raise SettingsError(f"The cleaned copy cannot go inside the input {holder}. Put it elsewhere.")
-    if folder.suffix.lower() == ".zip":
+    if is_zip(folder):
         return folder
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise SettingsError(f"{folder} already exists, and a folder is never replaced. Name a new one.")
-    if out.expanduser().resolve().is_relative_to(folder.resolve()):
+    check_destination(folder)
+    if output_path(out).resolve().is_relative_to(folder.resolve()):
         raise SettingsError(f"{out} would be in the way of the cleaned copy. Write it beside the folder.")
     return None
 
 
 def clean_data(
-    source: DataOptions, out: Path, folder: Path | None, *, cutoff: float | None, relabel: bool, seed: int
+    source: DataOptions, out: Path, folder: Path | None, names: bool, describe: list[str], **choices: Any
 ) -> None:
-    """Judge every training label, and follow AutoWSDG's advice on the suspects."""
+    """Write the verdicts and the cleaned copy. ``choices`` are the keywords of :func:`wsdg.clean`."""
+    check_drop(choices["drop"])  # a misspelling should not wait for the pictures to load
+    check_descriptions(describe)
     dataset = read_data(source)
-    suspects = Suspects(training_rows(dataset), fit_plan(dataset, Plan("auto", seed=seed)), by_quality=True)
-    flagged = suspects.model.outliers_ if cutoff is None else suspects.scores < cutoff
-    advice = suggested_decisions(dataset, suspects.model, np.flatnonzero(flagged))
-    decisions = {
-        sample: Decision("keep") if sample not in advice else advice[sample] if relabel else Decision("drop")
-        for sample in suspects.samples.ids.tolist()
-    }
-    verdicts = decisions_table(dataset, decisions, suspects.model).assign(suspect=flagged)
+    described = descriptions(dataset, describe) if names or describe else None
+    result = clean(dataset, names=names, describe=described, **choices)
+    write_csv(result.verdicts, out)
     if folder is not None:
-        write_cleaned(dataset, decisions, folder)
-    write_csv(verdicts, out)
-    actions = ("keep", "relabel", "drop")
-    counts = Counter(zip(verdicts["label"], verdicts["decision"], strict=True))
-    rows = [(name, *(counts[name, action] for action in actions)) for name in suspects.samples.classes]
-    table(("class", *actions), rows)
-    say(f"{flagged.sum():,} of {len(flagged):,} training labels are suspect ({flagged.mean():.0%}).")
+        result.export(folder, force=True)  # check_outputs has refused a zip that exists, unless it was forced
+    _print_classes(result)
+    for line in repr(result).splitlines():
+        say(line)
     for path in filter(None, (out, folder)):
         say(f"Wrote {path}.")
+
+
+def _print_classes(result: Cleaning) -> None:
+    actions = ("keep", "relabel", "drop")
+    counts = Counter(zip(result.verdicts["label"], result.verdicts["decision"], strict=True))
+    classes = sorted({label for label, _ in counts})
+    most_changed = sorted(classes, key=lambda name: -counts[name, "relabel"] - counts[name, "drop"])
+    shown = sorted(most_changed[:_MOST_CLASSES])
+    table(("class", *actions), [(name, *(counts[name, action] for action in actions)) for name in shown])
+    if len(shown) < len(classes):
+        say(f"These are the {len(shown)} classes that change most, of {len(classes):,}.")

@@ -15,6 +15,7 @@ from wsdg.data.loading import load
 from wsdg.data.readers.columns import ColumnError
 from wsdg.errors import DataError, SettingsError
 from wsdg.methods import get_method
+from wsdg.output import output_path
 
 SHOWN = 10
 
@@ -108,13 +109,14 @@ def input_around(path: Path, inputs: Sequence[str | Path | None]) -> Path | None
     """The input that is this path or holds it, also by way of links."""
     path = path.expanduser()
     places = [path.resolve(), *path.resolve().parents, path.parent.resolve(), *path.parent.resolve().parents]
-    existing = [one for name in inputs if name and (one := Path(name).expanduser()).exists()]
+    named = (Path(os.path.expanduser(name)) for name in inputs if name)  # noqa: PTH111 (never raises)
+    existing = [one for one in named if one.exists()]
     return next((one for one in existing for at in places if at.exists() and at.samefile(one)), None)
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[str | Path | None], force: bool) -> None:
     """Refuse, before any work, an output that cannot be written or would replace what it should not."""
-    paths = [path.expanduser() for path in outputs if path is not None]
+    paths = [output_path(path) for path in outputs if path is not None]
     if len({path.resolve() for path in paths}) < len(paths):
         raise SettingsError("Two outputs have the same path. Give each its own.")
     for path in paths:

@@ -12,8 +12,10 @@ from wsdg.cli.options import (
     Columns,
     Data,
     DataOptions,
+    Descriptions,
     Force,
     Jobs,
+    Names,
     Seed,
     Seeds,
     Settings,
@@ -21,6 +23,7 @@ from wsdg.cli.options import (
 )
 from wsdg.cli.terminal import note, working
 from wsdg.errors import WSDGError
+from wsdg.output import recording_outputs
 
 cli = Typer(
     no_args_is_help=True,
@@ -79,6 +82,8 @@ def train(
         str, Option(metavar="NAME", help="auto, wsdg, wsdg-pi, lre-svm, svm, or any other in wsdg.METHODS.")
     ] = "auto",
     settings: Settings = None,
+    names: Names = False,
+    describe: Descriptions = None,
     samples: Annotated[Path | None, Option(metavar="CSV", help="Also write each sample's results.")] = None,
     report: Annotated[Path | None, Option(metavar="HTML", help="Also write a report with galleries.")] = None,
     seed: Seed = 0,
@@ -90,8 +95,9 @@ def train(
     from wsdg.training.plans import Plan
 
     check_outputs([out, samples, report], [source.data, source.test], force)
+    plan = Plan(method, parse_settings(settings), seed=seed, names={} if names or describe else None)
     with working():
-        train_model(source, Plan(method, parse_settings(settings), seed=seed), out, samples, report)
+        train_model(source, plan, out, samples, report, describe or [])
 
 
 @cli.command()
@@ -123,25 +129,32 @@ def clean(
     folder: Annotated[
         Path | None, Option(metavar="PATH", help="Also write a cleaned copy: a new folder, or a .zip.")
     ] = None,
+    names: Names = False,
+    describe: Descriptions = None,
     cutoff: Annotated[
-        float | None,
-        Option(
-            min=0, max=1, metavar="0..1", help="Suspect the labels below this quality. [default: estimated]"
-        ),
-    ] = None,
+        float, Option(min=0, max=1, metavar="0..1", help="Suspect the labels below this quality.")
+    ] = 0.5,
     relabel: Annotated[
         bool, Option(help="Move a suspect that looks like another class there, or else drop it too.")
     ] = True,
+    drop: Annotated[
+        list[str] | None,
+        Option(metavar="copies,unusable", help="Also drop these. [default: only report them]"),
+    ] = None,
+    decisions: Annotated[
+        Path | None, Option(metavar="FILE", help="Apply earlier decisions: a verdicts CSV or a project.")
+    ] = None,
     seed: Seed = 0,
     force: Force = False,
 ) -> None:
-    """Find wrong and off-topic labels with AutoWSDG."""
+    """Find wrong labels, junk, copies and unusable pictures."""
     from wsdg.cli.clean import check_copy, clean_data
     from wsdg.cli.inputs import check_outputs
 
-    check_outputs([out, check_copy(folder, out, source)], [source.data, source.test], force)
+    check_outputs([out, check_copy(folder, out, source)], [source.data, source.test, decisions], force)
+    choices = {"cutoff": cutoff, "relabel": relabel, "drop": ",".join(drop or ()), "decisions": decisions}
     with working():
-        clean_data(source, out, folder, cutoff=cutoff, relabel=relabel, seed=seed)
+        clean_data(source, out, folder, names, describe or [], seed=seed, **choices)
 
 
 @cli.command()
@@ -223,11 +236,14 @@ def sweep(
 
 def main() -> None:
     """Run the command line. What the user can put right ends in one message and exit status 1."""
-    try:
-        cli(prog_name="wsdg")
-    except (WSDGError, OSError) as error:
-        note(f"Error: {error}")
-        sys.exit(1)
-    except MemoryError:
-        note("Error: The memory ran out. Use fewer samples, or a linear kernel.")
-        sys.exit(1)
+    with recording_outputs() as written:
+        try:
+            cli(prog_name="wsdg")
+            return
+        except (WSDGError, OSError) as error:
+            note(f"Error: {error}")
+        except MemoryError:
+            note("Error: The memory ran out. Use fewer samples, or a linear kernel.")
+    for path in written:
+        note(f"Wrote {path} before that, and it is complete.")
+    sys.exit(1)

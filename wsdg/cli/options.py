@@ -20,6 +20,13 @@ Force = Annotated[bool, Option("--force", "--overwrite", help="Replace output fi
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="The random seed.")]
 Seeds = Annotated[int, Option(min=1, metavar="N", help="How many seeds to try, counting from --seed.")]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="The most cores to use. [default: all]")]
+Names = Annotated[
+    bool, Option("--names", help="Also check each picture against its class's name. Downloads a model once.")
+]
+Descriptions = Annotated[
+    list[str] | None,
+    Option("--describe", metavar="CLASS=TEXT", help="Say what a class means. Implies --names. Repeatable."),
+]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="A parameter of the method, as in eta=0.7. Repeatable."),

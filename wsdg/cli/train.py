@@ -1,9 +1,11 @@
 """``wsdg train``."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from wsdg.cleaning.retraining import run_reviewed
 from wsdg.cli.inputs import read_data
+from wsdg.cli.names import check_descriptions, descriptions
 from wsdg.cli.options import DataOptions
 from wsdg.cli.terminal import note, say
 from wsdg.data.dataset import Dataset
@@ -19,10 +21,13 @@ from wsdg.training.splits import needs_holdout, training_rows
 
 
 def train_model(
-    source: DataOptions, plan: Plan, out: Path, samples: Path | None, report: Path | None
+    source: DataOptions, plan: Plan, out: Path, samples: Path | None, report: Path | None, describe: list[str]
 ) -> None:
     """Save a model of all the training rows. Without a test set, a second one is trained for the score."""
+    check_descriptions(describe)
     dataset = read_data(source)
+    if plan.names is not None:
+        plan = replace(plan, names=descriptions(dataset, describe))
     run: Run | None
     if needs_holdout(dataset):
         model, training = fit_plan(dataset, plan), training_rows(dataset)

@@ -8,9 +8,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from wsdg.arrays import Array
+from wsdg.arrays import Array, encode, groups
 from wsdg.data.origin import Origin, remember
 from wsdg.errors import DataError
+from wsdg.picture_grid import MOST_PICTURES, PictureGrid, Strip
 
 NO_LABEL = ""
 """In ``labels``: nobody has given the sample a class."""
@@ -118,6 +119,16 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r}, {len(self)} samples, {len(self.classes)} classes)"
+
+    def _repr_html_(self) -> str:
+        """The first pictures of each class, for a notebook."""
+        names, codes = encode(self.labels)
+        strips = [
+            Strip(f"{name or 'no label'} ({len(rows):,})", self.ids[rows[:MOST_PICTURES]].tolist())
+            for name, rows in zip(names, groups(codes), strict=False)
+        ]
+        heading = f"{self.name}: {len(self):,} samples, {len(self.classes):,} classes"
+        return PictureGrid(heading, strips, self.media)._repr_html_()
 
     def _columns(self) -> dict[str, Array]:
         return {name: column for name in COLUMNS if (column := getattr(self, name)) is not None}

@@ -8,10 +8,12 @@ from sklearn.utils import check_array, check_random_state
 
 from wsdg.arrays import Array, Seed, unit_rows
 from wsdg.checks import check_choice, check_count, check_finite, check_labels, check_number
+from wsdg.data.dataset import NO_LABEL, Dataset
 from wsdg.domains.residuals import cluster_residuals
 from wsdg.domains.smmd import hard_weights
 from wsdg.domains.space import Space
 from wsdg.errors import SettingsError
+from wsdg.picture_grid import MOST_PICTURES, PictureGrid, Strip
 from wsdg.solvers.constrained_clustering import cluster_domains
 from wsdg.solvers.reshaping import maximise_smmd, smmd_of
 
@@ -36,10 +38,36 @@ class Domains:
     weights: Array
     smmd: float
 
+    def _repr_html_(self) -> str:
+        hint = "To see their pictures, pass the data set itself: wsdg.discover_domains(data)."
+        return PictureGrid(self._heading(), [], None, [hint])._repr_html_()
+
+    def _heading(self) -> str:
+        sizes = np.bincount(self.labels, minlength=self.weights.shape[1])
+        return f"Domains of {', '.join(f'{size:,}' for size in sizes)} samples; SMMD {self.smmd:.3g}"
+
+
+@dataclass(frozen=True)
+class DatasetDomains(Domains):
+    """Domains that know their ``samples``, and so can show their pictures."""
+
+    samples: Dataset
+
+    def _repr_html_(self) -> str:
+        samples, strips = self.samples, []
+        for domain in np.unique(self.labels):
+            rows = np.flatnonzero(self.labels == domain)
+            rows = rows[np.argsort(samples.labels[rows], kind="stable")]
+            rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), 2 * MOST_PICTURES), dtype=int)]
+            strips.append(
+                Strip(f"Domain {domain + 1}", samples.ids[rows].tolist(), samples.labels[rows].tolist())
+            )
+        return PictureGrid(self._heading(), strips, samples.media)._repr_html_()
+
 
 def discover_domains(
     X: Any,
-    y: Any,
+    y: Any = None,
     n_domains: int = 2,
     method: str = "mmd",
     *,
@@ -52,9 +80,10 @@ def discover_domains(
 
     Parameters
     ----------
-    X : array of shape (n_samples, n_features), or a square kernel matrix
+    X : array of shape (n_samples, n_features), a square kernel matrix, or a Dataset
+        Of a Dataset, the labelled training rows are used, and a notebook shows the domains' pictures.
     y : array of shape (n_samples,)
-        The labels, some of which may be wrong.
+        The labels, some of which may be wrong. Left out with a Dataset.
     n_domains : int
         How many domains to look for. Every class needs at least that many samples.
     method : {"mmd", "hoffman", "auto"}
@@ -83,6 +112,14 @@ def discover_domains(
     (356, 2)
     >>> model = wsdg.WSDG().fit(train.features, train.labels, domain_weights=found.weights)
     """
+    if isinstance(X, Dataset):
+        if y is not None:
+            raise SettingsError("A Dataset brings its own labels. Leave y out, and name n_domains=.")
+        samples = X.train.take(X.train.labels != NO_LABEL)
+        options: dict[str, Any] = {"kernel": kernel, "normalize": normalize, "cap": cap}
+        X = samples.kernel if kernel == "precomputed" and samples.kernel is not None else samples.features
+        found = discover_domains(X, samples.labels, n_domains, method, random_state=random_state, **options)
+        return DatasetDomains(found.labels, found.weights, found.smmd, samples)
     X = check_array(X, dtype=[np.float64, np.float32], ensure_all_finite=False)
     check_finite(X)
     classes, codes = check_labels(y, len(X))

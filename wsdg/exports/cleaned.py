@@ -1,27 +1,28 @@
-"""Writing out a review: the decisions as a table, and a cleaned copy of the data."""
+"""A cleaned copy of the data, as a folder or a zip. Nothing here trains a model."""
 
+import hashlib
 import json
 import os
 import re
-import secrets
-import shutil
+import time
 import zipfile
-from collections.abc import Iterator, Mapping
-from io import BytesIO
+from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from wsdg.cleaning.review import Decision, apply_decisions
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, Dataset, Media
 from wsdg.data.media import SourceMedia
 from wsdg.errors import DataError
-from wsdg.output import atomic_file
+from wsdg.output import atomic_file, atomic_folder, output_path
 from wsdg.progress import report
 from wsdg.training.splits import training_rows
 
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|^[. ]|[. ]$')
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|metadata\.jsonl)(\.|$)", re.IGNORECASE)
 _MODEL_COLUMNS = {
     "quality": "label_quality_",
     "confidence": "confidence_",
@@ -30,8 +31,6 @@ _MODEL_COLUMNS = {
     "suggested_label": "suggested_labels_",
     "reason": "reasons_",
 }
-_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|^[. ]|[. ]$')
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|metadata\.jsonl)(\.|$)", re.IGNORECASE)
 
 
 def decisions_table(
@@ -58,67 +57,102 @@ def decisions_table(
     return pd.DataFrame(table | opinions)
 
 
-def write_cleaned(dataset: Dataset, decisions: Mapping[str, Decision], path: str | os.PathLike[str]) -> None:
+def write_cleaned(
+    dataset: Dataset, decisions: Mapping[str, Decision], path: str | os.PathLike[str], force: bool = False
+) -> Path:
     """Copy what the decisions keep into a new folder, or into a zip if ``path`` ends in ``.zip``.
 
     Files go byte for byte into a folder for each class, beside a ``metadata.jsonl`` with their exact labels,
-    text, bags and order. Data without files is written as ``cleaned.npz``. Either loads again as it is.
+    sources, text, bags and order. Data without files is written as ``cleaned.npz``. Either loads again as it
+    is. ``force`` replaces a zip, never a folder.
     """
-    path = Path(path).expanduser()
-    if (root := _source_folder(dataset)) is not None and path.resolve().is_relative_to(root.resolve()):
-        raise DataError(f"The cleaned copy cannot go inside the input {root}. Put it elsewhere.")
-    if path.suffix.lower() == ".zip":
+    path = check_destination(path, force)
+    for folder in _source_folders(dataset):
+        if path.resolve().is_relative_to(folder.resolve()):
+            raise DataError(f"The cleaned copy cannot go inside the input {folder}. Put it elsewhere.")
+    if is_zip(path):
         with atomic_file(path) as file:
             write_zip(dataset, decisions, file)
-        return
-    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
-        raise DataError(f"{path} already exists, and nothing in it will be changed. Name a new folder.")
-    draft = path.parent / f".wsdg-{secrets.token_hex(8)}.part"
-    try:
-        for name, content in _files(apply_decisions(dataset, decisions)):
+        return path
+    with atomic_folder(path) as draft:
+
+        def create(name: str) -> IO[bytes]:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(content)
-        if path.exists():
-            path.rmdir()
-        draft.rename(path)
-    except OSError as error:
-        raise DataError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+            return (draft / name).open("xb")
 
-
-def _source_folder(dataset: Dataset) -> Path | None:
-    """The folder that the training files were loaded from, if they came from one."""
-    if not isinstance(dataset.media, SourceMedia):
-        return None
-    sample = str(dataset.train.ids[0])
-    file = dataset.media.files.get(sample)
-    return file.parents[sample.count("/")] if isinstance(file, Path) else None
+        _write(dataset, decisions, create)
+    return path
 
 
 def write_zip(dataset: Dataset, decisions: Mapping[str, Decision], file: BinaryIO) -> None:
     """Like :func:`write_cleaned`, as a zip into an open file."""
     with zipfile.ZipFile(file, "w") as archive:
-        for name, content in _files(apply_decisions(dataset, decisions)):
-            archive.writestr(name, content)
+
+        def create(name: str) -> IO[bytes]:
+            entry = zipfile.ZipInfo(name, time.localtime()[:6])
+            entry.external_attr = 0o644 << 16
+            return archive.open(entry, "w", force_zip64=True)
+
+        _write(dataset, decisions, create)
 
 
-def _files(cleaned: Dataset) -> Iterator[tuple[str, bytes]]:
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip"
+
+
+def check_destination(path: str | os.PathLike[str], force: bool = False) -> Path:
+    """Refuse a place that is taken: only an empty folder will do, or with ``force`` a zip."""
+    path = output_path(path)
+    try:
+        is_empty_folder = path.is_dir() and not is_zip(path) and not any(path.iterdir())
+        is_free = not path.exists() or is_empty_folder or (force and is_zip(path) and path.is_file())
+    except OSError as error:
+        raise DataError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    if not is_free:
+        why = "it was left as it is" if is_zip(path) else "a folder is never replaced"
+        raise DataError(f"{path} already exists, and {why}. Name a new one.")
+    return path.resolve() if is_empty_folder else path
+
+
+def _source_folders(dataset: Dataset) -> set[Path]:
+    """The folders that the files were loaded from: a sample's id is its path below one of them."""
+    if not isinstance(dataset.media, SourceMedia):
+        return set()
+    folders = set()
+    for sample, is_test in zip(dataset.ids.tolist(), dataset.test_mask.tolist(), strict=True):
+        if isinstance(file := dataset.media.files.get(sample), Path):
+            folders.add(file.parents[(sample.removeprefix("test/") if is_test else sample).count("/")])
+    return folders
+
+
+def _write(dataset: Dataset, decisions: Mapping[str, Decision], create: Callable[[str], IO[bytes]]) -> None:
+    cleaned = apply_decisions(dataset, decisions, test_too=True)
     if cleaned.media is None:
-        yield "cleaned.npz", _feature_table(cleaned)
+        with create("cleaned.npz") as file:
+            _write_features(cleaned, file)
         return
-    records = []
-    for row, name in enumerate(_file_names(cleaned)):
+    names = _file_names(cleaned, dict(zip(dataset.ids.tolist(), dataset.labels.tolist(), strict=True)))
+    for row, name in enumerate(names):
         report("Copying files", row, len(cleaned))
-        content = cleaned.media.original(str(cleaned.ids[row]))
-        if content is None:
-            raise DataError(
-                f"The original of {cleaned.ids[row]} is no longer at hand, so it cannot be copied. "
-                "Put it back, or load the data again."
-            )
-        yield name, content
-        records.append(json.dumps({"file_name": name, **_record(cleaned, row)}) + "\n")
-    yield "metadata.jsonl", "".join(records).encode()
+        with create(name) as file:
+            file.write(_original(cleaned, cleaned.media, row))
+    with create("metadata.jsonl") as file:
+        for row, name in enumerate(names):
+            file.write(f"{json.dumps({'file_name': name, **_record(cleaned, row)})}\n".encode())
+
+
+def _original(cleaned: Dataset, media: Media, row: int) -> bytes:
+    content = media.original(str(cleaned.ids[row]))
+    if content is None:
+        trouble = "is no longer at hand"
+    elif cleaned.digests is not None and hashlib.sha256(content).hexdigest() != cleaned.digests[row]:
+        trouble = "has changed since it was loaded"
+    else:
+        return content
+    raise DataError(
+        f"The original of {cleaned.ids[row]} {trouble}, so it cannot be copied. "
+        "Put it back, or load the data again."
+    )
 
 
 def _record(cleaned: Dataset, row: int) -> dict[str, str]:
@@ -126,38 +160,52 @@ def _record(cleaned: Dataset, row: int) -> dict[str, str]:
     record = {name: str(column[row]) for name, column in columns.items() if column is not None}
     if cleaned.is_test is not None:
         record["split"] = "test" if cleaned.is_test[row] else "train"
-    return record
+    return record | {"source": str(cleaned.ids[row])}
 
 
-def _file_names(cleaned: Dataset) -> Iterator[str]:
-    """A path for each row that is safe on every system, and unique even where case is ignored."""
-    used_folders: set[str] = set()
-    folders = {label: _unique(_safe(label or "unlabelled"), used_folders) for label in ["", *cleaned.classes]}
+def _file_names(cleaned: Dataset, old_labels: Mapping[str, str]) -> list[str]:
+    """A path for each row that is safe on every system, and unique even where case is ignored.
+
+    Where names collide, whatever was not moved or altered has the first claim.
+    """
+    classes, old_classes = [*cleaned.classes, NO_LABEL], set(old_labels.values())
+    safe = [_safe(label or "unlabelled") for label in classes]
+    altered = [name != label or label not in old_classes for name, label in zip(safe, classes, strict=True)]
+    folders = dict(zip(classes, _unique(safe, altered), strict=True))
     splits = np.where(cleaned.test_mask, "test/", "train/" if cleaned.test_mask.any() else "")
-    used: set[str] = set()
+    paths, moved = [], []
     for sample, label, split in zip(cleaned.ids.tolist(), cleaned.labels.tolist(), splits, strict=True):
-        yield _unique(f"{split}{folders[label]}/{_safe(PurePosixPath(sample).name)}", used)
+        name = PurePosixPath(sample).name
+        paths.append(f"{split}{folders[label]}/{_safe(name)}")
+        moved.append(label != old_labels[sample] or _safe(name) != name)
+    return _unique(paths, moved)
 
 
 def _safe(name: str) -> str:
     name = _UNSAFE.sub("_", name.encode(errors="replace")[-200:].decode(errors="ignore")) or "_"
-    return f"_{name}" if _RESERVED.match(name) else name
+    return (
+        f"_{name}"
+        if _RESERVED.match(name) or name.casefold().startswith(("~$", "__macosx", "thumbs.db"))
+        else name
+    )
 
 
-def _unique(name: str, used: set[str]) -> str:
-    path, number = PurePosixPath(name), 1
-    while name.casefold() in used:
-        number += 1
-        name = str(path.with_stem(f"{path.stem}_{number}"))
-    used.add(name.casefold())
-    return name
+def _unique(names: list[str], gives_way: list[bool]) -> list[str]:
+    """Number each name that is taken. Those that do not give way choose first."""
+    claims = sorted(range(len(names)), key=gives_way.__getitem__)
+    owners = {names[row].casefold(): row for row in reversed(claims)}
+    unique, last = list(names), dict.fromkeys(owners, 1)
+    for row in claims:
+        path, key = PurePosixPath(names[row]), names[row].casefold()
+        while owners.setdefault(unique[row].casefold(), row) != row:
+            last[key] += 1
+            unique[row] = str(path.with_stem(f"{path.stem}_{last[key]}"))
+    return unique
 
 
-def _feature_table(cleaned: Dataset) -> bytes:
+def _write_features(cleaned: Dataset, file: IO[bytes]) -> None:
     names = ("ids", "features", "labels", "bags", "domains", "texts", "true_labels", "kernel", "encoder")
     table = {name: np.asarray(column) for name in names if (column := getattr(cleaned, name)) is not None}
     table["split"] = np.where(cleaned.test_mask, "test", "train")
-    buffer = BytesIO()
     plain = {name: column.astype(str) if column.dtype == object else column for name, column in table.items()}
-    np.savez(buffer, **plain)  # type: ignore[arg-type]
-    return buffer.getvalue()
+    np.savez(file, **plain)  # type: ignore[arg-type]

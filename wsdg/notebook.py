@@ -1,0 +1,57 @@
+"""The papers' two figures, as one call each for a notebook."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from sklearn.utils.validation import check_is_fitted
+
+from wsdg.data.dataset import Dataset
+from wsdg.domains.blocks import find_blocks
+from wsdg.errors import DataError, SettingsError
+from wsdg.figures.likelihood import matrix_figure
+from wsdg.models.auto import AutoWSDG
+from wsdg.models.lre import LRESVM
+from wsdg.models.wsdg import WSDG
+from wsdg.picture_grid import MOST_PICTURES, PictureGrid, Strip
+from wsdg.training.splits import training_rows
+
+
+def show_likelihoods(model: LRESVM, label: Any) -> go.Figure:
+    """The likelihood matrix G of one class of a fitted ``LRESVM``, sorted to show its blocks."""
+    if not isinstance(model, LRESVM):
+        raise SettingsError(f"Only an LRESVM has likelihood matrices, and this is a {type(model).__name__}.")
+    check_is_fitted(model)
+    classes = model.classes_.tolist()
+    if label not in classes:
+        raise SettingsError(f"The model has no class {label!r}. Choose one of model.classes_.")
+    G = model.likelihoods_[classes.index(label)]
+    return matrix_figure(G, find_blocks(G), ("sample", "exemplar classifier"), height=480)
+
+
+def show_confidence(model: WSDG | AutoWSDG, dataset: Dataset, label: Any = None) -> PictureGrid:
+    """Each class's most and least confident training samples by h̃, as in Fig. 2 of the WSDG paper.
+
+    ``model`` is a ``WSDG``, ``WSDGPI`` or ``AutoWSDG`` that was fitted on the training rows of ``dataset``.
+    The margin breaks the ties of h̃. With ``label``, only that class is shown.
+    """
+    if not isinstance(model, WSDG | AutoWSDG):
+        raise SettingsError(f"A {type(model).__name__} has no h̃. Fit a WSDG, a WSDGPI or an AutoWSDG.")
+    check_is_fitted(model)
+    samples = training_rows(dataset)
+    if len(model.confidence_) != len(samples):
+        raise DataError(
+            f"The model was fitted on {len(model.confidence_):,} samples, and the data has {len(samples):,} "
+            "to train on. Pass the data that it was fitted on."
+        )
+    if label is not None and label not in samples.classes:
+        raise SettingsError(f"The data has no class {label!r}. Choose one of dataset.classes.")
+    order, half = np.lexsort((-model.margins_, -np.round(model.confidence_, 6))), MOST_PICTURES // 2
+    strips = []
+    for name in samples.classes if label is None else [label]:
+        rows = order[samples.labels[order] == name]
+        ends = rows if len(rows) <= 2 * half else np.r_[rows[:half], rows[-half:]]
+        captions = [f"h̃ {model.confidence_[row]:.2f}" for row in ends]
+        strips.append(Strip(name, samples.ids[ends].tolist(), captions))
+    heading = "The most confident samples of each class (left) and the least (right)"
+    return PictureGrid(heading, strips, samples.media)
