@@ -11,7 +11,7 @@ from PIL import Image
 from benchmarks.common import data_parser, print_table
 from wsdg.arrays import Array, unit_rows
 from wsdg.features.encoders import get_encoder
-from wsdg.features.pictures.dinov2 import REPOSITORY, SIDE
+from wsdg.features.pictures.dinov2 import DINOV2, Dinov2
 from wsdg.features.pictures.images import open_image
 
 PICTURES = 32
@@ -24,9 +24,9 @@ def transformers_encoder(batch: int) -> Callable[[Sequence[Image.Image]], Array]
     from transformers import AutoImageProcessor, AutoModel
 
     torch.set_num_threads(cpu_count())
-    size = {"height": SIDE, "width": SIDE}
-    processor = AutoImageProcessor.from_pretrained(REPOSITORY, size=size, do_center_crop=False)
-    model = AutoModel.from_pretrained(REPOSITORY).eval()
+    size = {"height": Dinov2.side, "width": Dinov2.side}
+    processor = AutoImageProcessor.from_pretrained(DINOV2.repository, size=size, do_center_crop=False)
+    model = AutoModel.from_pretrained(DINOV2.repository).eval()
 
     def encode(images: Sequence[Image.Image]) -> Array:
         with torch.inference_mode():

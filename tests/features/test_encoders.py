@@ -2,7 +2,6 @@ import os
 import sys
 
 import numpy as np
-import onnxruntime
 import pytest
 from PIL import Image, ImageDraw
 from safetensors.numpy import load_file, save_file
@@ -12,15 +11,16 @@ from tests.pictures import smooth_picture
 from wsdg.arrays import unit_rows
 from wsdg.errors import SettingsError, UnavailableError
 from wsdg.features.encoders import ENCODERS, get_encoder, same_space
-from wsdg.features.pictures.dinov2 import Dinov2, find_weights
+from wsdg.features.networks.dinov2 import picture_graph
+from wsdg.features.networks.engines import onnx_runtime
+from wsdg.features.pictures.dinov2 import DINOV2, Dinov2
 from wsdg.features.pictures.hub import HubModel
-from wsdg.features.pictures.vit import build_graph
 
 
 @pytest.fixture(scope="module")
 def weights_file():
     try:
-        return find_weights()
+        return DINOV2.file()
     except UnavailableError:
         if os.environ.get("CI") == "true":
             raise
@@ -74,6 +74,7 @@ def plain_dinov2(w, picture):
 def test_dinov2_is_the_published_network_and_then_needs_no_weights(weights_file, tmp_path, monkeypatch):
     monkeypatch.setenv("WSDG_CACHE", str(tmp_path))
     monkeypatch.setenv("WSDG_WEIGHTS", str(weights_file.parent))
+    monkeypatch.setenv("WSDG_ENGINE", "float32")
     pictures = [smooth_picture(seed, (224, 224)) for seed in range(2)]
     features = Dinov2().encode(pictures)
     reference = plain_dinov2(load_file(weights_file), np.asarray(pictures[1]))
@@ -81,21 +82,6 @@ def test_dinov2_is_the_published_network_and_then_needs_no_weights(weights_file,
     assert np.abs(features[0] - reference).max() > 0.5
     monkeypatch.setenv("WSDG_WEIGHTS", str(tmp_path / "gone"))
     np.testing.assert_array_equal(Dinov2().encode(pictures[1:]), features[1:])
-
-
-def test_without_a_network_the_remedies_are_named(tmp_path, monkeypatch):
-    calls = []
-
-    def offline(*_, local_files_only=False):
-        calls.append(local_files_only)
-        raise OSError("no network")
-
-    monkeypatch.setenv("WSDG_CACHE", str(tmp_path))
-    monkeypatch.delenv("WSDG_WEIGHTS", raising=False)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
-    with pytest.raises(UnavailableError, match=r"WSDG_WEIGHTS.*'pixels'"):
-        Dinov2().encode([smooth_picture(0)])
-    assert calls == [True, False]
 
 
 def test_missing_and_other_weights_are_refused(tmp_path, monkeypatch):
@@ -153,7 +139,7 @@ def tiny_model(folder, architecture, config):
 def test_the_graph_and_transformers_agree_on_a_model_in_a_folder(tmp_path):
     tiny_model(tmp_path, "Dinov2Model", "Dinov2Config")
     pictures = [smooth_picture(seed, (56, 56)) for seed in range(17)]
-    session = onnxruntime.InferenceSession(build_graph(load_file(tmp_path / "model.safetensors"), 56))
+    session = onnx_runtime().InferenceSession(picture_graph(load_file(tmp_path / "model.safetensors"), 56))
     ours = np.vstack([session.run(None, {"picture": np.asarray(picture)})[0] for picture in pictures])
     np.testing.assert_allclose(get_encoder(str(tmp_path)).encode(pictures), ours, atol=1e-4)
 

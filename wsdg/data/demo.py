@@ -1,5 +1,6 @@
 """The bundled demos: pictures with their features already computed."""
 
+import hashlib
 import zipfile
 from dataclasses import dataclass
 from functools import cache
@@ -47,6 +48,11 @@ class DemoPictures:
 PICTURES = {name: DemoPictures(name) for name in DEMOS}
 
 
+@cache
+def _digest(name: str, sample_id: str) -> str:
+    return hashlib.sha256(PICTURES[name].original(sample_id) or b"").hexdigest()
+
+
 def _table(name: str) -> dict[str, Array]:
     with np.load(bundled("sample_data") / f"{name}.npz") as table:
         return dict(table)
@@ -78,4 +84,5 @@ def load_demo(name: str = "emoji") -> Dataset:
         description=DEMOS[name],
         encoder=ENCODER,
         media=PICTURES[name],
+        digests=np.array([_digest(name, sample_id) for sample_id in table["ids"].tolist()]),
     )

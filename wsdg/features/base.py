@@ -28,6 +28,9 @@ class Encoder(ABC):
     shelf: str
     batch = 1
 
+    def prepare(self) -> None:  # noqa: B027  (most have nothing to prepare)
+        """Download and load now what the first picture would wait for."""
+
     @abstractmethod
     def encode(self, images: Sequence[Image.Image]) -> Array:
         """Return a float32 row for each RGB picture."""

@@ -1,5 +1,6 @@
 """A store of computed bytes, one file an entry, that any number of threads and processes can share."""
 
+import os
 import uuid
 import zlib
 from contextlib import suppress
@@ -33,6 +34,10 @@ class Cache:
             if checksum == _checksum(key, data):
                 return data
         return self._unwritten.get(key)
+
+    def __contains__(self, key: str) -> bool:
+        """A quick look, which does not notice damage."""
+        return key in self._unwritten or os.path.exists(self._path(key))  # noqa: PTH110  (it never raises)
 
     def put(self, key: str, data: bytes) -> None:
         """Store an entry, replacing any other of that key."""

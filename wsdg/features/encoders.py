@@ -5,13 +5,15 @@ from pathlib import Path
 
 from wsdg.errors import SettingsError
 from wsdg.features.base import Encoder
-from wsdg.features.pictures.dinov2 import REPOSITORY, Dinov2
+from wsdg.features.pictures.dinov2 import DINOV2, Dinov2, FastDinov2
 from wsdg.features.pictures.hub import HubModel
 from wsdg.features.pictures.pixels import Pixels
+from wsdg.features.pictures.siglip import Siglip
 from wsdg.features.video.trajectories import DEFAULT_SIZES, parse_trajectories
 
 ENCODERS = {
     "dinov2-small": "A neural network that knows objects and scenes. Downloads 88 MB once.",
+    "fast": "The same network on smaller pictures: about half the wait, and it finds a little less junk.",
     "pixels": "Shape and colour histograms. Fast and needs no download, but much weaker.",
     "frames": "For clips: DINOv2 on a few frames, averaged. Sees what is there, not how it moves.",
     "trajectories": "For clips: tracked motion as Fisher vectors, the WSDG paper's features.",
@@ -46,15 +48,14 @@ def name_on_clips(encoder: Encoder) -> str:
 
 def _plain(name: str) -> str:
     name = str(name).removeprefix("frames:")
-    return Dinov2.name if name in ("frames", REPOSITORY) else name
+    return Dinov2.name if name in ("frames", DINOV2.repository) else name
 
 
 @cache
 def _make(name: str) -> Encoder:
-    if name == Dinov2.name:
-        return Dinov2()
-    if name == Pixels.name:
-        return Pixels()
+    for built_in in (Dinov2, FastDinov2, Pixels, Siglip):
+        if name == built_in.name:
+            return built_in()
     if name.partition(":")[0] in DEFAULT_SIZES:
         return parse_trajectories(name)
     if "/" in name or Path(name, "config.json").is_file():

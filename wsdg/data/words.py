@@ -1,0 +1,207 @@
+"""Pictures and words in one space: vectors of both, search by words, and names for groups of pictures.
+
+The vectors come from SigLIP, a download of 813 MB, and are cached. Those of the demos ship with the package.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import cast
+
+import numpy as np
+from joblib import cpu_count
+
+from wsdg.arrays import Array, unit_rows
+from wsdg.data.dataset import Dataset, Media
+from wsdg.data.vocabulary import LOOKS, THINGS, thing_prompt
+from wsdg.errors import DataError, SettingsError
+from wsdg.features.cache import Cache
+from wsdg.features.embed import embed
+from wsdg.features.encoders import get_encoder
+from wsdg.features.pictures.siglip import SIGLIP, Siglip, plain
+from wsdg.memo import Memo
+from wsdg.paths import bundled
+from wsdg.progress import report
+
+_PICTURE_SECONDS, _TEXT_SECONDS, _START_SECONDS = 0.2, 0.08, 5
+_TEXTS_AT_ONCE = 16
+_recent: Memo[Array] = Memo(500_000_000, lambda vectors: vectors.nbytes)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What is still to be downloaded, in bytes, and roughly how long the work then takes, in seconds."""
+
+    download_bytes: int
+    seconds: float
+
+    def __str__(self) -> str:
+        """For a sentence: "It needs <cost>." """
+        minutes = round(self.seconds / 60)
+        wait = "under a minute" if self.seconds < 50 else f"about {minutes} minute{'s' * (minutes > 1)}"
+        size = f"one download of {self.download_bytes / 1e6:.0f} MB" if self.download_bytes else "no download"
+        return f"{size} and {wait} of work"
+
+
+def cost(dataset: Dataset, texts: Sequence[str] = ()) -> Cost:
+    """What the vectors of the pictures, and of these texts, would cost. Nothing is encoded or downloaded."""
+    pictures = _missing(_digests(dataset), _picture_shelf())
+    words = _missing([text_key(text) for text in texts], _text_shelf())
+    if not pictures and not words:
+        return Cost(0, 0.0)
+    work = (pictures * _PICTURE_SECONDS + words * _TEXT_SECONDS) / cpu_count()
+    return Cost(SIGLIP.download_bytes(), _START_SECONDS + work)
+
+
+def is_ready(dataset: Dataset, texts: Sequence[str] = ()) -> bool:
+    """Whether every picture has its vector, and these texts need no download. False without pictures."""
+    if dataset.media is None:
+        return False
+    shelf = _picture_shelf()
+    has_vectors = all(digest in shipped() or digest in shelf for digest in _digests(dataset))
+    return has_vectors and not _needs_download(texts)
+
+
+def picture_vectors(dataset: Dataset) -> Array:
+    """A float32 row of length one for each sample, not to be changed. A clip counts as its middle frame."""
+    digests = _digests(dataset)
+    key = hashlib.sha256("".join(digests).encode()).digest()
+    return _recent.get(key, partial(_picture_vectors, dataset, digests))
+
+
+def text_vectors(texts: Sequence[str]) -> Array:
+    """A float32 row of length one for each text. Case and punctuation make no difference."""
+    shelf = _text_shelf()
+    by_key = {text_key(text): text for text in texts}
+    found = _known(list(by_key), shelf)
+    missing = [key for key in by_key if key not in found]
+    for start in range(0, len(missing), _TEXTS_AT_ONCE):
+        report("Encoding words", start, len(missing))
+        keys = missing[start : start + _TEXTS_AT_ONCE]
+        for key, row in zip(keys, _model().encode_texts([by_key[key] for key in keys]), strict=True):
+            shelf.put_array(key, row)
+            found[key] = row
+    return _stacked([found[text_key(text)] for text in texts])
+
+
+def search(dataset: Dataset, text: str) -> Array:
+    """Each picture's cosine to the words: about 0.1 for a good match, and about 0 for none."""
+    if not plain(text):
+        raise SettingsError("There are no words to search for. Type some, such as 'screenshot'.")
+    return picture_vectors(dataset) @ text_vectors([text])[0]
+
+
+def name_groups(dataset: Dataset, groups: Sequence[Array]) -> list[str]:
+    """A few words for each group of row positions: what most of it shows, and the look that sets it apart."""
+    classes = [name for name in dataset.classes if not any(map(str.isdigit, name))]
+    things = THINGS + ([] if _needs_download([thing_prompt(name) for name in classes]) else classes)
+    pictures = picture_vectors(dataset)
+    thing_vectors = text_vectors([thing_prompt(thing) for thing in things])
+    look_vectors = text_vectors(list(LOOKS.values()))
+    usual = look_vectors @ pictures.mean(axis=0)
+
+    def name(members: Array) -> str:
+        shown = _shared_thing(members @ thing_vectors.T)
+        looks = [list(LOOKS)[at] for at in _own_looks(look_vectors @ members.mean(axis=0), usual)]
+        return ", ".join(looks if shown is None else [things[shown], *looks[:1]])
+
+    return [name(pictures[rows]) if len(rows) else "" for rows in groups]
+
+
+def _shared_thing(cosines: Array) -> int | None:
+    """The best thing on average, if it is among the five best of at least half of the pictures."""
+    best = int(cosines.mean(axis=0).argmax())
+    better = (cosines > cosines[:, [best]]).sum(axis=1)
+    return best if np.median(better) < 5 else None
+
+
+def _own_looks(cosines: Array, usual: Array) -> list[int]:
+    """Of the looks that fit the group, the two that fit it best beside the data set as a whole."""
+    fitting = np.argsort(-cosines)[:5]
+    return fitting[np.argsort(0.7 * usual[fitting] - cosines[fitting])[:2]].tolist()
+
+
+def text_key(text: str) -> str:
+    """What a text's vector is cached and shipped under."""
+    return hashlib.sha256(f"text:{plain(text)}".encode()).hexdigest()
+
+
+@cache
+def shipped() -> dict[str, Array]:
+    """The bundled vectors, in 8 bits, by a picture's digest or a text's key."""
+    with np.load(bundled("sample_data") / "words.npz") as table:
+        return {key.tobytes().hex(): row for key, row in zip(table["keys"], table["vectors"], strict=True)}
+
+
+def _model() -> Siglip:
+    return cast(Siglip, get_encoder(Siglip.name))
+
+
+def _picture_shelf() -> Cache:
+    return Cache(f"features/{Siglip.shelf}")
+
+
+def _text_shelf() -> Cache:
+    return Cache(f"texts/{Siglip.shelf}")
+
+
+def _known(keys: Sequence[str], shelf: Cache) -> dict[str, Array]:
+    rows = {key: shipped()[key] if key in shipped() else shelf.get_array(key) for key in set(keys)}
+    return {key: row for key, row in rows.items() if row is not None}
+
+
+def _missing(keys: Sequence[str], shelf: Cache) -> int:
+    return sum(key not in shipped() and key not in shelf for key in set(keys))
+
+
+def _needs_download(texts: Sequence[str]) -> bool:
+    return _missing([text_key(text) for text in texts], _text_shelf()) > 0 and SIGLIP.download_bytes() > 0
+
+
+def _stacked(rows: list[Array]) -> Array:
+    return unit_rows(np.array(rows, np.float32).reshape(-1, Siglip.width))
+
+
+def _media(dataset: Dataset) -> Media:
+    if dataset.media is None:
+        raise DataError(
+            f"'{dataset.name}' has no pictures to compare with words. Load the pictures themselves, or go on "
+            "without class names and search by words."
+        )
+    return dataset.media
+
+
+def _digests(dataset: Dataset) -> list[str]:
+    """Where the files' own are unknown, as in an old project, those of the pictures at hand."""
+    media = _media(dataset)
+    if dataset.digests is not None:
+        return dataset.digests.tolist()
+    return [hashlib.sha256(_picture(media, sample_id)).hexdigest() for sample_id in dataset.ids.tolist()]
+
+
+def _picture(media: Media, sample_id: str, digest: str | None = None) -> bytes:
+    """The original, or its thumbnail where that has gone or changed."""
+    original = media.original(sample_id)
+    if original is not None and digest in (None, hashlib.sha256(original).hexdigest()):
+        return original
+    return media.thumbnail(sample_id) or b""
+
+
+def _picture_vectors(dataset: Dataset, digests: list[str]) -> Array:
+    shelf = _picture_shelf()
+    found = _known(digests, shelf)
+    missing = {key: name for key, name in zip(digests, dataset.ids.tolist(), strict=True) if key not in found}
+    if missing:
+        _model().prepare()
+        files = [(name, partial(_picture, _media(dataset), name, key)) for key, name in missing.items()]
+        encoded = embed(files, Siglip.name)
+        if encoded.skipped:
+            raise DataError(f"'{encoded.skipped[0][0]}' can no longer be read. Load the data again.")
+        for key, digest, row in zip(missing, encoded.digests, encoded.features, strict=True):
+            found[key] = row
+            if key != digest:  # The thumbnail stood in.
+                shelf.put_array(key, row)
+    vectors = _stacked([found[digest] for digest in digests])
+    vectors.flags.writeable = False
+    return vectors

@@ -1,0 +1,55 @@
+"""The ONNX graph of a DINOv2 vision transformer (Oquab et al. 2023), written from its weights."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from wsdg.arrays import Array
+from wsdg.features.networks.graph import Attention, Block, Graph, Layer, tensor
+
+MEAN = np.array([0.485, 0.456, 0.406], dtype=np.float32)
+STD = np.array([0.229, 0.224, 0.225], dtype=np.float32)
+
+
+def picture_graph(weights: Mapping[str, Array], side: int) -> bytes:
+    """Serialise a graph from one uint8 RGB picture, ``side x side x 3``, to its normed CLS token.
+
+    ``weights`` has the names of a ``Dinov2Model`` checkpoint.
+    """
+    graph = Graph()
+    features = add_dinov2(graph, "picture", weights, side)
+    output = tensor(features, np.float32, 1, weights["layernorm.weight"].size)
+    return graph.model([tensor("picture", np.uint8, side, side, 3)], [output]).SerializeToString()
+
+
+def add_dinov2(graph: Graph, picture: str, weights: Mapping[str, Array], side: int) -> str:
+    """Add the network to a graph that holds the picture, and return the name of the features."""
+    depth = sum(name.endswith("norm1.weight") for name in weights)
+    blocks = [_block(weights, f"encoder.layer.{layer}") for layer in range(depth)]
+    summary = graph.blocks(_tokens(graph, picture, weights, side), blocks, keep=0)
+    return graph.norm(summary, Layer.named(weights, "layernorm"))
+
+
+def _tokens(graph: Graph, picture: str, weights: Mapping[str, Array], side: int) -> str:
+    """The CLS token and the patch tokens, each with its position added."""
+    projection = Layer.named(weights, "embeddings.patch_embeddings.projection")
+    positions = weights["embeddings.position_embeddings"][0]
+    width, cells = len(projection.bias), side // projection.weight.shape[-1]
+    trained_cells = round((len(positions) - 1) ** 0.5)
+    grid = positions[1:].T.reshape(1, width, trained_cells, trained_cells)
+    resized = graph.op("Resize", grid, "", "", np.array([1, width, cells, cells], np.int64), mode="cubic")
+    patches = graph.patches(picture, side, MEAN, STD, projection)
+    patches = graph.op("Add", patches, graph.op("Transpose", graph.reshape(resized, width, -1)))
+    return graph.op("Concat", weights["embeddings.cls_token"][0] + positions[:1], patches, axis=0)
+
+
+def _block(weights: Mapping[str, Array], name: str) -> Block:
+    def layer(part: str) -> Layer:
+        return Layer.named(weights, f"{name}.{part}")
+
+    query, key, value = (layer(f"attention.attention.{part}") for part in ("query", "key", "value"))
+    output = layer("attention.output.dense").times(weights[f"{name}.layer_scale1.lambda1"])
+    contract = layer("mlp.fc2").times(weights[f"{name}.layer_scale2.lambda1"])
+    return Block(
+        layer("norm1"), Attention(query, key, value, output), layer("norm2"), layer("mlp.fc1"), contract
+    )

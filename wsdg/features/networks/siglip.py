@@ -1,0 +1,57 @@
+"""The ONNX graphs of SigLIP's two towers (Zhai et al. 2023), written from a ``SiglipModel`` checkpoint."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from wsdg.arrays import Array
+from wsdg.features.networks.graph import Attention, Block, Graph, Layer, tensor
+
+_HALF = np.full(3, 0.5, np.float32)
+
+
+def picture_graph(weights: Mapping[str, Array], side: int) -> bytes:
+    """Serialise a graph from one uint8 RGB picture, ``side x side x 3``, to its vector.
+
+    ``weights`` has the names below ``vision_model``.
+    """
+    graph, layer = Graph(gelu="tanh"), partial(Layer.named, weights)
+    tokens = graph.patches("picture", side, _HALF, _HALF, layer("embeddings.patch_embedding"))
+    tokens = graph.op("Add", tokens, weights["embeddings.position_embedding.weight"])
+    tokens = graph.norm(graph.blocks(tokens, _blocks(weights)), layer("post_layernorm"))
+
+    stacked = (np.split(weights[f"head.attention.in_proj_{part}"], 3) for part in ("weight", "bias"))
+    query, key, value = map(Layer, *stacked)
+    probe = weights["head.probe"][0]
+    pooled = graph.attend(probe, tokens, Attention(query, key, value, layer("head.attention.out_proj")))
+    vector = graph.feed_forward(pooled, layer("head.layernorm"), layer("head.mlp.fc1"), layer("head.mlp.fc2"))
+    output = tensor(vector, np.float32, *probe.shape)
+    return graph.model([tensor("picture", np.uint8, side, side, 3)], [output]).SerializeToString()
+
+
+def text_graph(weights: Mapping[str, Array]) -> bytes:
+    """Serialise a graph from one text's padded token numbers to its vector.
+
+    ``weights`` has the names below ``text_model``.
+    """
+    graph, layer = Graph(gelu="tanh"), partial(Layer.named, weights)
+    positions = weights["embeddings.position_embedding.weight"]
+    tokens = graph.op("Gather", weights["embeddings.token_embedding.weight"], "tokens")
+    last = graph.blocks(graph.op("Add", tokens, positions), _blocks(weights), keep=len(positions) - 1)
+    vector = graph.dense(graph.norm(last, layer("final_layer_norm")), layer("head"))
+    output = tensor(vector, np.float32, 1, weights["head.bias"].size)
+    return graph.model([tensor("tokens", np.int64, len(positions))], [output]).SerializeToString()
+
+
+def _blocks(weights: Mapping[str, Array]) -> list[Block]:
+    depth = sum(name.endswith("layer_norm1.weight") for name in weights)
+    return [_block(weights, f"encoder.layers.{index}") for index in range(depth)]
+
+
+def _block(weights: Mapping[str, Array], name: str) -> Block:
+    def layer(part: str) -> Layer:
+        return Layer.named(weights, f"{name}.{part}")
+
+    attention = Attention(*(layer(f"self_attn.{part}_proj") for part in ("q", "k", "v", "out")))
+    return Block(layer("layer_norm1"), attention, layer("layer_norm2"), layer("mlp.fc1"), layer("mlp.fc2"))
