@@ -1,15 +1,22 @@
-""" "None of these": whether a new sample is like anything that a model was trained on."""
+"""Whether a new sample is like anything that a model was trained on, or shows none of its classes."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn.utils import gen_batches
 
 from wsdg.arrays import Array, unit_rows
 
-_NEIGHBOURS = 10
-_MOST_ROWS = 2000
-_REJECTED = 0.03
+_NEIGHBOURS = 5
+_KEPT_VALUES = 800_000  # 1.6 MB in a model file, unless the classes are so many that each needs its few rows
+_FEWEST_ROWS, _MOST_ROWS, _ROWS_A_CLASS = 300, 2000, 4
+_PULL = 3.0  # towards the class's centre, so that what a row shares with its class counts most
+# The threshold is this share of the usual familiarity, but rejects only so much of the training data: more
+# where nobody has taken out its junk.
+_SHARE_OF_USUAL = 0.48
+_REJECTED_OF_TRUSTED, _REJECTED_OF_ALL = (0.025, 0.04), (0.025, 0.08)
+_FOLDS, _PROBES = 5, 1000
 
 
 @dataclass(frozen=True)
@@ -19,7 +26,7 @@ class Reference:
     Attributes
     ----------
     rows : array of shape (n_rows, n_features)
-        Of length one, in float16.
+        The samples, each drawn towards its class's centre; of length one, in float16.
     neighbours : int
         A sample's familiarity is its mean cosine to this many nearest rows.
     threshold : float
@@ -32,16 +39,42 @@ class Reference:
 
     def familiarity(self, X: Array) -> Array:
         """From -1 to 1; low is unlike the training data."""
-        rows = self.rows.astype(np.float32)
-        parts = [
-            np.sort(unit_rows(X[part]) @ rows.T)[:, -self.neighbours :] for part in gen_batches(len(X), 1024)
-        ]
-        return np.concatenate(parts).mean(axis=1, dtype=np.float64)
+        return _mean_of_nearest(X, self.rows.astype(np.float32), self.neighbours)
 
 
 def make_reference(X: Array, codes: Array, trusted: Array | None = None) -> Reference:
-    """Keep a bounded number of the rows, and set the threshold that rejects few samples like them."""
-    rows = unit_rows(X[np.random.default_rng(0).permutation(len(X))[:_MOST_ROWS]]).astype(np.float32)
-    neighbours = min(_NEIGHBOURS, len(rows) - 1)
-    own = np.sort(rows[:500] @ rows.T)[:, -neighbours - 1 : -1].mean(axis=1)
-    return Reference(rows.astype(np.float16), neighbours, float(np.quantile(own, _REJECTED)))
+    """Keep a bounded number of the trusted rows, and a threshold that rejects few of those held out."""
+    pool = np.random.default_rng(0).permutation(len(X))
+    if trusted is not None and trusted.sum() > 1:
+        pool = pool[trusted[pool]]
+    rows = _drawn_to_centres(X, codes, pool)
+    neighbours = int(np.clip(len(rows) // (codes.max() + 1) // _ROWS_A_CLASS, 1, _NEIGHBOURS))
+    held_out = [
+        _mean_of_nearest(X[pool[fold]], _drawn_to_centres(X, codes, np.delete(pool, fold)), neighbours)
+        for fold in gen_batches(min(len(pool), _PROBES), max(len(pool) // _FOLDS, 1))
+    ]
+    usual, shares = np.concatenate(held_out), _REJECTED_OF_ALL if trusted is None else _REJECTED_OF_TRUSTED
+    threshold = np.clip(_SHARE_OF_USUAL * np.median(usual), *np.quantile(usual, shares, method="weibull"))
+    # Less the rounding of the stored rows, or copies of one sample could all fall just short.
+    return Reference(rows.astype(np.float16), neighbours, float(threshold) - 1e-3)
+
+
+def _drawn_to_centres(X: Array, codes: Array, pool: Array) -> Array:
+    """The reference rows for the samples in ``pool``. The classes take turns, so that none is left out."""
+    classes, sizes = codes[pool], np.bincount(codes[pool])
+    lengths = np.sqrt(np.einsum("ij,ij->i", X, X))[pool]
+    weights = 1 / (np.where(lengths > 0, lengths, 1) * sizes[classes])
+    centres = csr_array((weights.astype(X.dtype), (classes, pool)), (len(sizes), len(X))) @ X
+    by_class = np.argsort(classes, kind="stable")
+    turn = np.arange(len(pool)) - (np.cumsum(sizes) - sizes)[classes[by_class]]
+    count = max(np.clip(_KEPT_VALUES // X.shape[1], _FEWEST_ROWS, _MOST_ROWS), _ROWS_A_CLASS * len(sizes))
+    kept = pool[by_class[np.argsort(turn, kind="stable")[:count]]]
+    return unit_rows(unit_rows(X[kept]) + _PULL * centres[codes[kept]]).astype(np.float32)
+
+
+def _mean_of_nearest(X: Array, rows: Array, count: int) -> Array:
+    means = np.empty(len(X))
+    for part in gen_batches(len(X), 1024):
+        cosines = unit_rows(X[part]).astype(np.float32) @ rows.T
+        means[part] = np.partition(cosines, -count, axis=1)[:, -count:].mean(axis=1)
+    return means
