@@ -10,6 +10,7 @@ import pytest
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WSDG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("WSDG_HOME", str(tmp_path_factory.mktemp("home")))
         yield
 
 

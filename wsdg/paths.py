@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_data_path
 
 
 def bundled(name: str) -> Path:
@@ -16,3 +16,8 @@ def bundled(name: str) -> Path:
 def cache_folder() -> Path:
     """The folder for features and encoder graphs; the ``WSDG_CACHE`` variable overrides it."""
     return Path(os.environ.get("WSDG_CACHE") or user_cache_path("wsdg"))
+
+
+def home_folder() -> Path:
+    """The folder for the app's saved work; the ``WSDG_HOME`` variable overrides it."""
+    return Path(os.environ.get("WSDG_HOME") or user_data_path("wsdg")).expanduser()

@@ -8,6 +8,7 @@ from tests import inputs
 from tests.app import button, go, open_page, pictures, settle, text, workspace
 from wsdg.errors import SettingsError, UnavailableError
 from wsdg.features.pictures.dinov2 import Dinov2
+from wsdg.store.request import Request
 from wsdg.ui import state
 from wsdg.ui.data import loading
 
@@ -88,7 +89,7 @@ def test_without_the_weights_pixels_is_offered(tmp_path, listening_on, monkeypat
 def test_on_a_shared_server_no_path_or_cluster_can_be_named(listening_on):
     listening_on("0.0.0.0")
     app = open_page("data", link={"data.source": "path"})
-    assert app.button_group(key="data.source").options == ["Demo", "Zip or table", "Folder"]
+    assert app.button_group(key="data.source").options == ["Folder", "Zip or table", "Demo"]
     app.button_group(key="data.source").set_value("files")
     assert not settle(app).text_input
     for request in (
@@ -97,11 +98,11 @@ def test_on_a_shared_server_no_path_or_cluster_can_be_named(listening_on):
         ([], None, "pixels", "tcp://localhost"),
     ):
         with pytest.raises(SettingsError, match="shared"):
-            loading.start(loading.Request(*request))
+            loading.start(Request(*request))
 
 
 def test_changing_the_demo():
-    app = open_page("data")
+    app = open_page("data", settings={"data.source": "demo"})
     button(app, "Use clipart").click()
     assert workspace(settle(app)).dataset.name == "clipart"
     assert pictures(go(app, "data"))

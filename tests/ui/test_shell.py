@@ -11,7 +11,7 @@ from wsdg import load_demo
 from wsdg.cli.launch import launch
 from wsdg.errors import SettingsError
 from wsdg.progress import report
-from wsdg.training import plans
+from wsdg.training import runs
 from wsdg.ui import state
 
 
@@ -44,7 +44,7 @@ def test_a_malformed_link_falls_back_and_says_so():
 def test_demo_results_are_shared_and_others_are_not():
     def result(data):
         app = open_page("train", data, settings={"train.method": "svm"})
-        assert bool(app.query_params) == (data is None)
+        assert (set(app.query_params) == {"work"}) == (data is not None)
         return workspace(app).results["train"].value
 
     shared = result(None)
@@ -68,14 +68,14 @@ def test_changed_settings_mark_the_result_as_stale_and_outlast_a_page_switch():
 
 def test_a_job_survives_a_page_switch_and_can_be_cancelled(monkeypatch):
     app = open_page("train", load_demo(), settings={"train.method": "svm"})
-    gate, train = Event(), plans.train
+    gate, train = Event(), runs.fit_plan
 
     def slow(*args, **options):
         while not gate.wait(0.01):
             report("Waiting", 1, 2, objective=1.0)
         return train(*args, **options)
 
-    monkeypatch.setattr(plans, "train", slow)
+    monkeypatch.setattr(runs, "fit_plan", slow)
     app.select_slider(key="train.svm.C").set_value(10.0)
     button(app, "Train").click().run()
     assert "The objective so far" in text(app)

@@ -8,17 +8,56 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from wsdg.cli.options import DataOptions
+from wsdg.cli.terminal import working
 from wsdg.errors import SettingsError
 from wsdg.paths import bundled
 
 
-def launch(host: str = "127.0.0.1", port: int = 8501) -> None:
+def launch(
+    host: str = "127.0.0.1",
+    port: int = 8501,
+    path: str | None = None,
+    test: str | None = None,
+    encoder: str | None = None,
+) -> None:
     """Serve the app until it is interrupted. A ``host`` beyond loopback serves a class, with no login."""
     _check_address(host, port)
+    if path is None and (test or encoder):
+        raise SettingsError("--test and --encoder go with data. Name it too: wsdg app PATH.")
+    if path is not None:
+        _open_on(DataOptions(path, test, encoder), host)
     settings = tomllib.loads(bundled(".streamlit/config.toml").read_text(encoding="utf-8"))
     config = {name: value for name, value in _dotted(settings) if _variable(name) not in os.environ}
     config |= {"server.address": host, "server.port": port}
     runpy.run_path(str(bundled("app.py")))["app"].run(config=config)
+
+
+def _open_on(source: DataOptions, host: str) -> None:
+    """Give the app what it starts on. For one user it loads data itself, and shows the pictures meanwhile."""
+    from wsdg.cli.inputs import read_data
+    from wsdg.data.demo import DEMOS
+    from wsdg.features.encoders import get_encoder
+    from wsdg.store.project_file import is_project, load_project
+    from wsdg.store.request import Request
+    from wsdg.store.startup import STARTUP
+    from wsdg.store.workspace import Workspace
+
+    encoder = source.encoder or "dinov2-small"
+    get_encoder(encoder)
+    request = Request.of_paths(source.data, source.test, encoder)
+    with working():
+        if is_project(str(request.data)):
+            if source.test or source.encoder:
+                raise SettingsError(
+                    "A project has its own features and test set. Leave out --test and --encoder."
+                )
+            STARTUP.start = load_project(str(request.data))
+        elif host in ("127.0.0.1", "localhost", "::1") and request.exists():
+            STARTUP.start = request
+        else:
+            is_demo = source.data in DEMOS and not request.exists()
+            STARTUP.start = Workspace(read_data(source), source.data if is_demo else None)
 
 
 def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

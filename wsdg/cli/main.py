@@ -49,6 +49,16 @@ def _root(
 
 @cli.command()
 def app(
+    path: Annotated[
+        str | None,
+        Argument(
+            metavar="[PATH]", help="Data or a project to open: a folder, a zip, a table or a .wsdgproj."
+        ),
+    ] = None,
+    test: Annotated[str | None, Option(metavar="PATH", help="A separate test set for that data.")] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME", help="For its pictures and clips. [default: dinov2-small]")
+    ] = None,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="0.0.0.0 serves a class on the network, with no login.")
     ] = "127.0.0.1",
@@ -57,7 +67,7 @@ def app(
     """Start the app."""
     from wsdg.cli.launch import launch
 
-    launch(host, port)
+    launch(host, port, path, test, encoder)
 
 
 @cli.command()

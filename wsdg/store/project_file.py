@@ -4,6 +4,7 @@ import hashlib
 import io
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, BinaryIO, TypeVar
@@ -16,7 +17,7 @@ from wsdg.data.dataset import Dataset
 from wsdg.data.demo import DEMOS, PICTURES, load_demo
 from wsdg.errors import Cancelled, DataError
 from wsdg.store import version1
-from wsdg.store.archive import Format, Source
+from wsdg.store.archive import Format, Source, kind_of
 from wsdg.store.codec import Decoder, Encoder
 from wsdg.store.saved_media import SavedMedia, SharedMedia, pack_media
 from wsdg.store.table import stored_name
@@ -73,6 +74,13 @@ def load_project(source: Source) -> Workspace:
         return workspace
 
 
+def is_project(source: Source) -> bool:
+    """Whether a path or bytes are meant as a project, by their ending or their content."""
+    with suppress(DataError):
+        return (isinstance(source, str) and source.endswith(".wsdgproj")) or kind_of(source) == "project"
+    return False
+
+
 def is_stored(value: Any) -> bool:
     """Whether files hold a result like this. Views are left out, as their pages compute them again."""
     return any(stored_name(type(part)) for part in (value if isinstance(value, tuple) else [value]))
@@ -84,13 +92,15 @@ def write_result(name: str, result: Result, whole: Dataset, file: BinaryIO) -> N
     PROJECT.write({"results": _encode_results({name: result}, encoder)[0]}, encoder, file)
 
 
-def read_result(source: Source, workspace: Workspace) -> None:
-    """Add a result from :func:`write_result` to the workspace, or a notice that it cannot be read."""
+def read_result(source: Source, workspace: Workspace) -> bool:
+    """Add a result from :func:`write_result` to the workspace; or a notice, and then return False."""
+    told = len(workspace.notices)
     try:
         with PROJECT.reading(source) as (content, decoder):
             _decode_results(content, decoder, workspace)
     except DataError:
         workspace.notices.append(_unreadable("A saved result"))
+    return len(workspace.notices) == told
 
 
 def _encode_results(results: Mapping[str, Result], encoder: Encoder) -> tuple[dict[str, Any], list[str]]:

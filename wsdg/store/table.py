@@ -5,7 +5,6 @@ stored name or a field changes the format; docs/files.md says what that takes.
 """
 
 from dataclasses import dataclass
-from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
@@ -159,7 +158,6 @@ TABLE = DATA | RESULTS | MODEL_PARTS | MODELS
 _NAMES = {f"wsdg.{stored.place}": name for name, stored in TABLE.items()}
 
 
-@cache
 def stored_name(cls: Any) -> str | None:
     """The name under which files hold this class; None if they do not hold it."""
     return _NAMES.get(f"{cls.__module__}.{cls.__qualname__}")

@@ -5,6 +5,8 @@ from typing import Any
 
 from wsdg.cleaning.review import Review
 from wsdg.data.dataset import Dataset
+from wsdg.data.readers.columns import ColumnChoice
+from wsdg.store.request import Request
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Workspace:
         The latest result of each piece of work: domains, runs, sweeps, comparisons.
     review : Review
         The user's decisions about suspect samples.
+    request : Request or None
+        How the data was loaded. Only an autosave holds it, as a project names no path of this machine.
+    choice : ColumnChoice or None
+        How a table's columns were read. Not saved.
     notices : list of str
         What opening the file could not bring back. Not saved.
     """
@@ -39,4 +45,6 @@ class Workspace:
     settings: dict[str, Any] = field(default_factory=dict)
     results: dict[str, Result] = field(default_factory=dict)
     review: Review = field(default_factory=Review)
+    request: Request | None = None
+    choice: ColumnChoice | None = None
     notices: list[str] = field(default_factory=list)

@@ -4,6 +4,7 @@ import logging
 import os
 from collections import deque
 from collections.abc import Callable
+from secrets import token_hex
 from threading import Event, Lock, Thread
 from time import monotonic
 from typing import Any
@@ -43,7 +44,7 @@ class Job:
     """
 
     def __init__(self, title: str, work: Callable[[], Any], inputs: str = "") -> None:
-        self.title, self.inputs = title, inputs
+        self.title, self.inputs, self.token = title, inputs, token_hex(8)
         self.progress: Progress | None = None
         self.history: deque[Progress] = deque(maxlen=2000)
         self.value: Any = None
@@ -52,6 +53,11 @@ class Job:
         self._marks: deque[tuple[float, int]] = deque(maxlen=_PACE_SECONDS)
         self.cancelled, self.finished = Event(), Event()
         self._work: Callable[[], Any] | None = work
+
+    @property
+    def stopped(self) -> bool:
+        """Whether it has failed or was cancelled."""
+        return bool(self.error) or self.cancelled.is_set()
 
     def run(self) -> None:
         """Do the work in this thread, unless it was cancelled."""

@@ -68,30 +68,54 @@ def quietly(name: str, title: str, work: "partial[T]", key: tuple[Any, ...] | No
 
 def start(name: str, title: str, work: Callable[[], Any], inputs: str = "") -> None:
     """Start private, uncached work, in place of any of the same name. Show it with :func:`follow`."""
-    _submit(name, Job(title, work, inputs), PATIENCE)
+    submit(name, Job(title, work, inputs))
+
+
+def submit(name: str, job: Job, patience: float = PATIENCE) -> None:
+    """Like :func:`start`, for a job that is already made."""
+    _forget(name)
+    QUEUE.submit(job)
+    state.visit().jobs[name] = job
+    if not QUEUE.place(job) and sum(map(running, list(state.visit().jobs))) == 1:
+        job.finished.wait(patience)
 
 
 def follow(name: str, live: Live | None = None, inputs: str = "") -> Any:
-    """Show how the work from :func:`start` is doing. Return its result once, when it ends; else None.
+    """Show how the work from :func:`start` is doing. Return its result once, when it ends; else None."""
+    if (value := collect(name)) is None:
+        show(name, live, inputs)
+    return value
 
-    A failure is shown until ``inputs`` differs from what :func:`start` was given, or the page is left.
+
+def collect(name: str) -> Any:
+    """The result of work from :func:`start`, once, if it has ended well; else None. Draws nothing."""
+    job = state.visit().jobs.get(name)
+    if job is None or not job.finished.is_set() or job.stopped:
+        return None
+    return state.visit().jobs.pop(name).value
+
+
+def show(name: str, live: Live | None = None, inputs: str = "") -> None:
+    """Show the progress of work from :func:`start`, or why it stopped.
+
+    A failure is shown until it is dismissed, the page is left, or ``inputs`` differs from that of the start.
     """
     visit = state.visit()
-    if running(name):
+    if (job := visit.jobs.get(name)) is None:
+        return
+    if not (job.finished.is_set() and job.stopped):
         _progress(name, live)
-    elif (job := visit.jobs.get(name)) is None:
-        return None
-    elif not job.error and not job.cancelled.is_set():
-        return visit.jobs.pop(name).value
-    elif _explain_stop(name, inputs):
-        job.explained_on = visit.page
-    else:
+    elif job.explained_on is not None and job.inputs != inputs:
         _forget(name)
-    return None
+    else:
+        job.explained_on, job.inputs = visit.page, inputs
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            _explain_stop(name, inputs)
+            st.button("Dismiss", key=f"dismiss {name}", type="tertiary", on_click=_forget, args=(name,))
 
 
 def leave_page() -> None:
-    """Forget the failures that :func:`follow` has shown on another page than the present one."""
+    """Forget the failures that :func:`show` has shown on another page than the present one."""
     visit = state.visit()
     for name, job in list(visit.jobs.items()):
         if job.explained_on not in (None, visit.page):
@@ -119,7 +143,7 @@ def _ensure(
         elif _should_start(name, inputs, clicked):
             # Another visitor may compute it while this job waits.
             recall = partial(store.get, place, work)
-            _submit(name, Job(title, partial(_compute, recall, inputs, current, name), inputs), patience)
+            submit(name, Job(title, partial(_compute, recall, inputs, current, name), inputs), patience)
     elif clicked is not False or not running(name):
         _forget(name)
     return inputs
@@ -137,14 +161,6 @@ def _compute(work: Callable[[], T], inputs: str, owner: Workspace, name: str) ->
     check_cancelled()
     owner.results[name] = Result(value, inputs)
     return value
-
-
-def _submit(name: str, job: Job, patience: float) -> None:
-    _forget(name)
-    QUEUE.submit(job)
-    state.visit().jobs[name] = job
-    if not QUEUE.place(job) and sum(map(running, state.visit().jobs)) == 1:
-        job.finished.wait(patience)
 
 
 def _cancel(name: str) -> None:
@@ -168,7 +184,7 @@ def _explain_stop(name: str, inputs: str) -> bool:
         st.error(escape(job.error), icon=":material/error:")
     elif job.cancelled.is_set():
         st.info(f"Cancelled: {escape(job.title)}.", icon=":material/cancel:")
-    return bool(job.error) or job.cancelled.is_set()
+    return job.stopped
 
 
 @st.fragment(run_every=0.4)

@@ -1,6 +1,7 @@
 """The page's address: demo, seed and settings, so that a link reproduces the view."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -10,9 +11,18 @@ from wsdg.ui import state
 MAX_SEED = 2**31 - 1
 
 
-def open_link() -> None:
-    """Start a visit from the address. Its settings wait there until their controls check them."""
-    link = {name: st.query_params.get_all(name) for name in list(st.query_params)[:100]}
+def read_address() -> dict[str, list[str]]:
+    """The values in the page's address, by name."""
+    return {name: st.query_params.get_all(name) for name in list(st.query_params)[:100]}
+
+
+def query(address: dict[str, list[str]]) -> str:
+    """An address as text that is equal for equal addresses."""
+    return urlencode(sorted(address.items()), doseq=True)
+
+
+def open_link(link: dict[str, list[str]]) -> None:
+    """Start a visit on a demo. The link's settings wait until their controls check them."""
     demo, seed = link.pop("demo", [state.FIRST_DEMO])[-1], link.pop("seed", ["0"])[-1]
     state.use_demo(demo if demo in DEMOS else state.FIRST_DEMO)
     state.visit().link = link
@@ -43,10 +53,10 @@ def reject_unused() -> None:
 
 
 def write_address() -> None:
-    """Put the view in the address. The visitor's own data cannot be linked to, and leaves no trace there."""
+    """Put the view in the address. Of the visitor's own data it has only a name, for a reload to find."""
     visit = state.visit()
     current = visit.workspace
-    address: dict[str, list[str]] = {}
+    address = {"work": [visit.work.id]}
     if current.demo is not None:
         address = {"demo": [current.demo], "seed": [str(current.seed)], **visit.link}
         for name in sorted(visit.shown & current.settings.keys()):
@@ -54,7 +64,8 @@ def write_address() -> None:
             address[name] = (
                 [as_text(item) for item in value] or [""] if isinstance(value, list) else [as_text(value)]
             )
-    if address != {name: st.query_params.get_all(name) for name in st.query_params}:
+    visit.work.address = query(address)
+    if address != read_address():
         st.query_params.from_dict(address)
 
 

@@ -6,27 +6,32 @@ import streamlit as st
 
 from wsdg.paths import bundled
 
-PAGES = {
-    "overview": "home",
-    "data": "photo_library",
-    "domains": "bubble_chart",
-    "train": "model_training",
-    "outliers": "rule",
-    "likelihood": "grid_on",
-    "sweeps": "show_chart",
-    "compare": "leaderboard",
-    "predict": "image_search",
-    "learn": "school",
+SECTIONS = {
+    "Clean and train": {
+        "overview": "home",
+        "data": "photo_library",
+        "outliers": "rule",
+        "train": "model_training",
+        "predict": "image_search",
+    },
+    "Explore the method": {
+        "domains": "bubble_chart",
+        "likelihood": "grid_on",
+        "sweeps": "show_chart",
+        "compare": "leaderboard",
+    },
+    "Learn": {"learn": "school"},
 }
+PAGES = {name: icon for pages in SECTIONS.values() for name, icon in pages.items()}
 
 
 class Stop(Exception):
     """The page has drawn all that it can for now."""
 
 
-def sections() -> list[Any]:
-    """Every page, in the order of the work."""
-    return [_page(name) for name in PAGES]
+def sections() -> dict[str, list[Any]]:
+    """Every page, by purpose and in the order of the work."""
+    return {purpose: [_page(name) for name in pages] for purpose, pages in SECTIONS.items()}
 
 
 def header(title: str, purpose: str) -> None:
@@ -39,6 +44,11 @@ def header(title: str, purpose: str) -> None:
 def link(name: str, label: str) -> None:
     """A link to another page, which keeps the visitor's work."""
     st.page_link(_page(name), label=label)
+
+
+def switch(name: str) -> NoReturn:
+    """Go to another page at once."""
+    st.switch_page(_page(name))
 
 
 def stop() -> NoReturn:

@@ -1,28 +1,29 @@
-"""Saving and opening a project, and downloading a run's model, table and report."""
+"""The sidebar's panel: whether the work is kept, and saving and opening project files."""
 
-import re
+import io
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from wsdg.errors import SettingsError
 from wsdg.exports.report import report_html
 from wsdg.exports.samples import sample_table
-from wsdg.output import csv_text, utf8
+from wsdg.output import atomic_file, csv_text, utf8
 from wsdg.store.model_file import model_bytes
-from wsdg.store.project_file import load_project, project_bytes
+from wsdg.store.project_file import load_project, write_project
+from wsdg.store.saved_media import SavedMedia
 from wsdg.store.workspace import Workspace
 from wsdg.training.runs import Run
 from wsdg.ui import jobs, state
+from wsdg.ui.downloads import Made, download_button, file_name, moment
+from wsdg.ui.text import escape
 
-_OPENING = "project.opening"
+_OPENING, _WRITING = "project.opening", "project.writing"
+_ENDING = ".wsdgproj"
 _FEW_SAMPLES = 2000
-
-
-def file_name(*words: str, ending: str) -> str:
-    """A name for a download that every system accepts."""
-    return (re.sub(r"[^\w-]+", "-", "-".join(words))[:80].strip("-") or "wsdg") + ending
 
 
 def drop_zone(label: str, key: str, take: Callable[[Any], object], **widget: Any) -> None:
@@ -38,40 +39,111 @@ def drop_zone(label: str, key: str, take: Callable[[Any], object], **widget: Any
 
 
 def save_and_open() -> None:
-    """The sidebar's panel for project files."""
+    """Draw the panel."""
+    work = state.visit().work
     with st.popover("Save or open", icon=":material/save:", width="stretch"), st.container(width=340):
-        _save(state.workspace())
-        drop_zone("Open a project, in place of the present work", "project", _open)
-    if (opened := jobs.follow(_OPENING)) is not None:
+        _save(work.workspace)
+        drop_zone("Open a project. The present work is kept.", "project", _open_upload)
+    if work.trouble:
+        st.warning(f"This work is not being saved. {escape(work.trouble)}")
+    elif work.is_own:
+        st.caption(
+            "Saved on this machine as you go." if work.autosave else "Kept for two hours after you leave."
+        )
+
+
+def open_project(source: bytes | str) -> None:
+    """Begin to open a project from its bytes or, on the visitor's own machine, its path."""
+    jobs.start(_OPENING, "Opening the project", partial(load_project, source), moment())
+
+
+def take() -> None:
+    """Turn to the project that has just been opened, if there is one."""
+    if (opened := jobs.collect(_OPENING)) is not None:
         state.restore(opened)
-        st.rerun()
+
+
+def progress() -> None:
+    """Show how opening or writing a project is doing."""
+    jobs.show(_OPENING, inputs=moment())
+    if (written := jobs.follow(_WRITING, inputs=moment())) is not None:
+        for message in written:
+            st.toast(escape(message), duration="infinite")
+
+
+def _open_upload(file: Any) -> None:
+    open_project(file.getvalue())
 
 
 def _save(workspace: Workspace) -> None:
     data = workspace.dataset
     st.caption("A project holds the data, settings, results and your decisions. It opens on any machine.")
-    originals = (
-        data.media is not None
-        and workspace.demo is None
-        and st.toggle(
+    originals = False
+    if isinstance(data.media, SavedMedia) and not data.media.originals:
+        st.caption("This one was opened without its original files. Load their folder to get them back.")
+    elif data.media is not None and workspace.demo is None:
+        originals = st.toggle(
             "With the original files",
             len(data) <= _FEW_SAMPLES,
             help="Makes the project as large as the data. Without them it keeps thumbnails, and cannot "
             "export a cleaned folder or play clips.",
         )
-    )
-    st.download_button(
-        "Save the project",
-        partial(project_bytes, workspace, originals=originals),
-        file_name(data.name, ending=".wsdgproj"),
-        on_click="ignore",
-        type="primary",
-        icon=":material/download:",
-    )
+    name, is_local = file_name(data.name, ending=_ENDING), state.is_local()
+    limit = st.get_option("server.maxUploadSize") * 2**20
+    make = partial(_download, workspace, originals, limit, is_local)
+    download_button("Save the project", make, name, type="primary")
+    if is_local:
+        with (
+            st.form("project file", border=False),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            path = st.text_input("Or write it to a new file, of any size", placeholder=f"~/{name}")
+            if st.form_submit_button("Write"):
+                jobs.start(
+                    _WRITING, "Writing the project", partial(_write, workspace, originals, path), moment()
+                )
 
 
-def _open(file: Any) -> None:
-    jobs.start(_OPENING, "Opening", partial(load_project, file.getvalue()))
+class _Bounded(io.BytesIO):
+    """A file in memory that refuses to grow beyond what the app would open."""
+
+    def __init__(self, limit: int, remedy: str) -> None:
+        super().__init__()
+        self._limit, self._remedy = limit, remedy
+
+    def write(self, content: Any) -> int:
+        if self.tell() + len(content) > self._limit:
+            raise SettingsError(
+                f"This project would be larger than {self._limit / 2**20:,.0f} MB, the most that can be "
+                f"uploaded to open it again. {self._remedy}"
+            )
+        return super().write(content)
+
+
+def _download(workspace: Workspace, originals: bool, limit: int, is_local: bool) -> Made:
+    remedies = [
+        "Switch off 'With the original files'." * originals,
+        "Write it to a file under 'Save or open': that has no limit." * is_local,
+        "The decisions alone download from Outliers." * (not is_local),
+    ]
+    file = _Bounded(limit, " ".join(filter(None, remedies)))
+    notices = write_project(workspace, file, originals=originals)
+    return Made(file.getvalue(), notices)
+
+
+def _write(workspace: Workspace, originals: bool, typed: str) -> list[str]:
+    try:
+        path = Path(typed.strip().strip("\"'") or "~").expanduser().absolute()
+        if path.is_dir():
+            path /= file_name(workspace.dataset.name, ending=_ENDING)
+        is_taken = path.exists()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise SettingsError(f"'{typed}' is no possible path. Choose another.") from error
+    if is_taken:
+        raise SettingsError(f"{path} already exists. Name a new file.")
+    with atomic_file(path) as file:
+        notices = write_project(workspace, file, originals=originals)
+    return [f"The project is in {path}. Open it under Local path on the Data page.", *notices]
 
 
 def export_buttons(run: Run) -> None:
@@ -89,4 +161,4 @@ def export_buttons(run: Run) -> None:
     with st.container(horizontal=True):
         for label, (ending, make, purpose) in exports.items():
             name = file_name(run.dataset.name, run.method, ending=ending)
-            st.download_button(label, make, name, help=purpose, on_click="ignore", icon=":material/download:")
+            download_button(label, make, name, help=purpose)

@@ -1,6 +1,8 @@
 """Each visitor's own state, and what is allowed for them."""
 
+import hashlib
 import ipaddress
+import secrets
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -11,19 +13,22 @@ import streamlit as st
 from wsdg.data.dataset import Dataset
 from wsdg.data.demo import load_demo
 from wsdg.memo import Memo
+from wsdg.store.autosave import Summary
 from wsdg.store.workspace import Workspace
 from wsdg.ui.cache import cache_key, datasets_in, new_cache
-from wsdg.ui.job_queue import QUEUE, Job
+from wsdg.ui.job_queue import Job
+from wsdg.ui.shelf import SHELF, Work
 
 T = TypeVar("T")
 FIRST_DEMO = "emoji"
+COOKIE = "wsdg_browser"
 SHARED = new_cache(300_000_000)
 _shared_demo = cache(load_demo)
 
 
 @dataclass(eq=False)
 class Visit:
-    """One browser tab: its workspace, and what is not worth saving with it.
+    """One browser tab: the work that it shows, and what is not worth keeping with that.
 
     Attributes
     ----------
@@ -34,27 +39,31 @@ class Visit:
     moved : set of str
         The controls that were set from code, and not by the visitor, since a run last finished.
     notices : list of str
-        What to tell the visitor at the top of the page, once.
+        What to warn the visitor of at the top of the page, once.
+    news : list of str
+        What to tell them there until they change page.
     page : str
         The title of the page that the visitor is on.
     is_waiting : bool
         The page shows a progress bar, and so has not yet drawn everything.
     """
 
-    workspace: Workspace
-    jobs: dict[str, Job] = field(default_factory=dict)
-    cache: Memo[Any] = field(default_factory=partial(new_cache, 200_000_000))
+    work: Work
     link: dict[str, list[str]] = field(default_factory=dict)
     shown: set[str] = field(default_factory=set)
     moved: set[str] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
+    news: list[str] = field(default_factory=list)
     page: str = ""
     is_waiting: bool = False
 
-    def cancel_jobs(self) -> None:
-        """Stop all of this visitor's work."""
-        for job in list(self.jobs.values()):
-            QUEUE.cancel(job)
+    @property
+    def workspace(self) -> Workspace:
+        return self.work.workspace
+
+    @property
+    def jobs(self) -> dict[str, Job]:
+        return self.work.jobs
 
 
 def visit() -> Visit:
@@ -74,40 +83,61 @@ def dataset() -> Dataset:
     return workspace().dataset
 
 
+def show(work: Work) -> None:
+    """Turn this tab to a work. The one that it showed stays among the visitor's recent work."""
+    if "visit" in st.session_state and visit().work is not work:
+        visit().work.cancel_jobs()
+    work.owner = owner()
+    st.session_state["visit"] = Visit(work)
+    SHELF.put(work, is_local=is_local())
+
+
 def restore(saved: Workspace) -> None:
-    """Replace all of this visitor's work, and cancel what they have running."""
-    if "visit" in st.session_state:
-        visit().cancel_jobs()
-    st.session_state["visit"] = Visit(saved, notices=saved.notices)
+    """Begin a work from a workspace."""
+    show(Work(saved))
 
 
-def use_data(data: Dataset) -> None:
-    """Start afresh on the visitor's own data, which nobody else will see."""
-    restore(Workspace(data, settings=_data_page_settings()))
+def resume(name: str) -> None:
+    """Return to one of the visitor's recent works."""
+    show(SHELF.open(name, owner(), is_local=is_local()))
+
+
+def recent() -> list[Summary]:
+    """The work that this visitor can return to, the latest first."""
+    return SHELF.recent(owner(), is_local=is_local())
 
 
 def use_demo(name: str) -> None:
     """Start afresh on a bundled demo, whose results all visitors share."""
-    restore(Workspace(_shared_demo(name), demo=name, settings=_data_page_settings()))
+    restore(Workspace(_shared_demo(name), demo=name, settings=lasting_settings()))
 
 
-def _data_page_settings() -> dict[str, Any]:
-    """Only the Data page's own controls outlast a change of data."""
+def lasting_settings() -> dict[str, Any]:
+    """The settings that outlast a change of data: how to load it."""
     settings = workspace().settings if "visit" in st.session_state else {}
-    return {name: value for name, value in settings.items() if name.startswith("data.")}
+    return {name: settings[name] for name in ("data.source", "data.encoder") if name in settings}
 
 
 def cache_for(work: "partial[Any]") -> tuple[Memo[Any], tuple[str, str]]:
     """The cache and the key for a piece of work: the shared cache only if all its data is the demo's."""
     current, datasets = workspace(), datasets_in(work)
     is_demo = current.demo is not None and all(data.media is current.dataset.media for data in datasets)
-    return SHARED if is_demo else visit().cache, cache_key(work)
+    return SHARED if is_demo else visit().work.cache, cache_key(work)
 
 
 def cached(work: "partial[T]") -> T:
     """Do short work in the script thread, or recall its result. Results are shared: never change one."""
     store, key = cache_for(work)
     return store.get(key, work)
+
+
+def owner() -> str:
+    """Who this is: a hash of the browser's secret or, where it refuses cookies, a name for this tab alone."""
+    if "owner" not in st.session_state:
+        secret = st.context.cookies.get(COOKIE)
+        secret = secret if isinstance(secret, str) and len(secret) >= 32 else secrets.token_hex()
+        st.session_state["owner"] = hashlib.sha256(secret.encode()).hexdigest()
+    return st.session_state["owner"]
 
 
 def is_local() -> bool:

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from wsdg.arrays import Array, encode, groups
+from wsdg.cleaning.suspects import in_turn
 from wsdg.data.bags import resolve_bags
 from wsdg.data.dataset import Dataset
 from wsdg.data.duplicates import near_codes, repeated, row_codes
@@ -14,7 +15,7 @@ from wsdg.data.inspection import SCOPES, duplicate_scope
 from wsdg.data.readers.sources import natural_key
 from wsdg.figures.style import class_colours
 from wsdg.ui import controls, jobs, state
-from wsdg.ui.data import report
+from wsdg.ui.data.bagging import bag_mode
 from wsdg.ui.grid.gallery import Strip, gallery, pager, strips
 from wsdg.ui.text import count
 
@@ -56,6 +57,17 @@ def browse(dataset: Dataset) -> None:
         _classes(dataset, classes, in_test)
 
 
+def while_loading(preview: Dataset) -> None:
+    """The pictures that are being encoded, for all classes or for one."""
+    st.caption(f"{count(len(preview), 'file')} found. You can look through them while they are encoded.")
+    classes = [_ALL, *sorted(preview.classes, key=natural_key)]
+    name = st.selectbox("Class", classes, format_func=lambda c: c or "All classes", width=240)
+    rows = (
+        np.flatnonzero(preview.labels == name) if name else in_turn(np.arange(len(preview)), preview.labels)
+    )
+    gallery(preview, preview.ids[rows], key="data preview", captions=preview.labels[rows])
+
+
 def _captions(dataset: Dataset, rows: Array) -> list[str]:
     if dataset.media is None:
         return [""] * len(rows) if dataset.domains is None else dataset.domains[rows].tolist()
@@ -88,7 +100,7 @@ def _bag_rows(dataset: Dataset) -> list[Array]:
 
 
 def _bags(dataset: Dataset, name: str) -> None:
-    report.bag_mode()
+    bag_mode()
     bags = [
         rows for rows in state.cached(partial(_bag_rows, dataset)) if name in (_ALL, dataset.labels[rows[0]])
     ]

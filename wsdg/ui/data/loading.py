@@ -1,57 +1,64 @@
-"""Loading a visitor's data in the background, and what to offer when it needs their help."""
+"""Loading a visitor's data in the background, which every page follows."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from wsdg.data.bags import with_bags
 from wsdg.data.dataset import Dataset
-from wsdg.data.loading import read_samples
 from wsdg.data.readers.assembly import assemble
 from wsdg.data.readers.columns import ColumnChoice, ColumnError
-from wsdg.data.readers.layouts import LAYOUTS
-from wsdg.data.readers.sources import Input
-from wsdg.errors import SettingsError, UnavailableError, WSDGError
-from wsdg.ui import controls, jobs, state
+from wsdg.errors import SettingsError, WSDGError
+from wsdg.store.request import Request
+from wsdg.ui import jobs, navigation, state
+from wsdg.ui.data import succession
+from wsdg.ui.data.preview import preview_of
+from wsdg.ui.job_queue import Job
+from wsdg.ui.shelf import LOADING
 from wsdg.ui.text import escape
 
-_JOB = "data.loading"
-_ROLE_TITLES = {
-    "file_name": "File name",
-    "features": "Features",
-    "kernel": "Kernel",
-    "label": "Label",
-    "id": "Sample id",
-    "bag": "Bag",
-    "domain": "Domain",
-    "text": "Text",
-    "split": "Train or test",
-    "true_label": "True label",
-}
 
+class Load(Job):
+    """A job whose value is a data set, from a ``request`` or else from ``make``.
 
-@dataclass(frozen=True)
-class Request:
-    """What to load, in the terms of :func:`wsdg.load`."""
+    Attributes
+    ----------
+    preview : Dataset or None
+        The pictures without their features, while those are being computed.
+    choice : ColumnChoice or None
+        How a table's columns were, or could be, read.
+    failure : WSDGError or None
+        Why there is no data.
+    review : Review
+        The decisions on the old data when the load began.
+    """
 
-    data: Input
-    test: Input | None
-    encoder: str
-    cluster: str | None = None
-    layout: str | None = None
-    columns: dict[str, Any] = field(default_factory=dict)
+    def __init__(self, request: Request | None, make: Callable[[], Dataset] | None = None) -> None:
+        super().__init__("Loading", make or self._load)
+        self.request, self.review = request, state.workspace().review
+        self.preview: Dataset | None = None
+        self.choice: ColumnChoice | None = None
+        self.failure: WSDGError | None = None
 
+    @property
+    def is_ready(self) -> bool:
+        return self.finished.is_set() and not self.stopped
 
-@dataclass(frozen=True)
-class Attempt:
-    """How a request ended: with a ``dataset``, or with an ``error``."""
-
-    request: Request
-    choice: ColumnChoice | None
-    dataset: Dataset | None = None
-    error: WSDGError | None = None
+    def _load(self) -> Dataset:
+        assert self.request is not None
+        try:
+            samples = self.request.read()
+            self.title, self.choice = f"Loading {samples.name}", samples.choice
+            self.preview = preview_of(samples)
+            return with_bags(assemble(samples, self.request.encoder, cluster=self.request.cluster), None)
+        except WSDGError as error:
+            self.choice = error.choice if isinstance(error, ColumnError) else self.choice
+            self.failure = error.with_traceback(None)
+            raise
+        finally:
+            self.preview = None
 
 
 def start(request: Request) -> None:
@@ -61,116 +68,41 @@ def start(request: Request) -> None:
         raise SettingsError(
             "This server is shared, so its paths and clusters cannot be named. Upload the data."
         )
-    st.session_state.pop("data failure", None)
-    jobs.start(_JOB, "Loading", partial(_attempt, request))
+    jobs.submit(LOADING, Load(request))
 
 
-def _attempt(request: Request) -> Attempt:
-    choice = None
-    try:
-        samples = read_samples(
-            request.data, test=request.test, layout=request.layout, columns=request.columns
-        )
-        choice = samples.choice
-        dataset = with_bags(assemble(samples, request.encoder, cluster=request.cluster), None)
-    except WSDGError as error:
-        return Attempt(request, error.choice if isinstance(error, ColumnError) else choice, error=error)
-    return Attempt(request, choice, dataset)
+def start_again(**reading: object) -> None:
+    """Load the present data again, reading it another way if that is given."""
+    if (request := state.workspace().request) is not None:
+        start(replace(request, reading=request.reading | reading))
 
 
-def forget() -> None:
-    """Let go of the visitor's uploads, and of any error about them."""
-    for key in ("data failure", "data success", "data as loaded"):
-        st.session_state.pop(key, None)
+def current() -> Load | None:
+    """The load that is under way, has failed, or waits to be taken."""
+    job = state.visit().jobs.get(LOADING)
+    return job if isinstance(job, Load) else None
 
 
-def progress() -> None:
-    """Show the loading under way, take its data when it ends, or explain why it failed."""
-    attempt = jobs.follow(_JOB)
-    if attempt is not None and attempt.dataset is not None:
-        forget()
-        st.session_state["data success"] = attempt
-        state.use_data(attempt.dataset)
-        controls.reset("data.browse")
-        st.rerun()
-    if attempt is not None:
-        st.session_state["data failure"] = attempt
-    if (failure := st.session_state.get("data failure")) is not None:
-        _explain(failure)
+def take(*, asked: bool = False) -> None:
+    """Turn to the data that has arrived. Someone who has gone on reviewing the old data is asked first."""
+    load = current()
+    if load is not None and (asked or load.review is state.workspace().review) and jobs.collect(LOADING):
+        succession.begin(load.value, load.request, load.choice)
 
 
-def _explain(failure: Attempt) -> None:
-    request, error = failure.request, failure.error
-    show = st.warning if isinstance(error, ColumnError) else st.error
-    show(escape(_in_app_terms(str(error))), icon=":material/error:")
-    if isinstance(error, UnavailableError) and request.encoder != "pixels" and not request.cluster:
-        retry = replace(request, encoder="pixels")
-        st.button("Load with pixels instead", on_click=start, args=(retry,), type="primary")
-    elif failure.choice is not None and failure.choice.candidates:
-        _column_picker(request, failure.choice, "failure")
-
-
-def _in_app_terms(message: str) -> str:
-    advice, found, _ = message.partition(" with columns={")
-    return f"{advice} below." if found else message
-
-
-def reading(dataset: Dataset) -> None:
-    """Show how ambiguous input was understood, with the means to read it another way."""
-    success = st.session_state.get("data success")
-    if success is None or success.dataset.features is not dataset.features:
-        st.session_state.pop("data success", None)
-        for name in ("layout", "columns"):
-            if name in dataset.reading:
-                st.text(f"{name.capitalize()}: {dataset.reading[name]}")
+def banner() -> None:
+    """At the top of each page: how the load is doing. The Data page shows its progress and failure itself."""
+    load, old = current(), escape(state.dataset().name)
+    if load is None:
         return
-    if "layout" in dataset.reading:
-        _layout_picker(success.request, dataset)
-    if success.choice is not None:
-        with st.expander(f"Columns: {escape(success.choice)}"):
-            _column_picker(success.request, success.choice, "success")
-
-
-def _layout_picker(request: Request, dataset: Dataset) -> None:
-    current, key = dataset.reading["layout"], f"data layout {dataset.digest}"
-    if not jobs.running(_JOB):
-        st.session_state[key] = current
-    example = str(dataset.train.ids[0])
-    st.selectbox(
-        f"The folders were read as (for example {escape(example)})",
-        LAYOUTS,
-        key=key,
-        format_func=lambda layout: " / ".join([*layout.split("/"), "picture"]),
-        on_change=lambda: start(replace(request, layout=st.session_state[key])),
-        help="A bag is a group of pictures of which most are right, such as one page of search results. "
-        "A domain is a source or a style. Choosing another reading loads the data again.",
-        width=480,
-    )
-
-
-def _column_picker(request: Request, choice: ColumnChoice, name: str) -> None:
-    options = [None, *choice.candidates]
-    key = f"data columns {name} {hash((*options, *choice.roles.values()))}"
-    with st.form(key, border=name == "failure"):
-        picks = dict(request.columns)
-        with st.container(horizontal=True):
-            for role in [role for role in _ROLE_TITLES if role in choice.roles]:
-                column = st.selectbox(
-                    _ROLE_TITLES[role],
-                    options,
-                    options.index(choice.roles[role]),
-                    format_func=lambda option: "(none)" if option is None else option,
-                    key=f"{key} {role}",
-                    width=150,
-                )
-                if column != choice.roles[role]:
-                    picks[role] = column
-        if choice.features:
-            for role, label, empty in (("features", "Features", "Guess"), ("ignore", "Leave out", "Nothing")):
-                earlier = [column for column in picks.get(role, ()) if column in choice.candidates]
-                picks[role] = st.multiselect(
-                    label, choice.candidates, earlier, placeholder=empty, key=f"{key} {role}"
-                )
-        if st.form_submit_button("Load with these columns", type="primary"):
-            start(replace(request, columns=picks))
-            st.rerun()
+    if load.is_ready and load.review is not state.workspace().review:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"**{escape(load.value.name)}** has loaded. Your work on **{old}** stays under Recent work."
+            )
+            st.button("Use the new data", type="primary", on_click=partial(take, asked=True))
+    elif state.visit().page != "Data":
+        jobs.show(LOADING, live=lambda _: st.caption(f"Until it has loaded, this page shows **{old}**."))
+        if load.error:
+            load.explained_on = None  # it stays until it has been seen beside its remedies
+            navigation.link("data", "Go to Data")

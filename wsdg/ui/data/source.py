@@ -1,37 +1,47 @@
-"""Choosing the data: a demo, an upload, or a path on the visitor's own machine."""
+"""Choosing the data: a folder, other files, a path on the visitor's own machine, or a demo."""
+
+from typing import Any
 
 import streamlit as st
 
 from wsdg.data.demo import DEMOS
-from wsdg.data.readers.sources import Input
 from wsdg.features.encoders import ENCODERS
-from wsdg.ui import controls, state
-from wsdg.ui.data import loading
+from wsdg.store.project_file import is_project
+from wsdg.store.request import Request
+from wsdg.ui import controls, jobs, saving, state
+from wsdg.ui.data import loading, recent
+from wsdg.ui.shelf import LOADING
 from wsdg.ui.text import escape
 
-_SOURCES = {"demo": "Demo", "files": "Zip or table", "folder": "Folder", "path": "Local path"}
-_FORMS = (
-    "Pictures or clips, in a folder for each class or with a metadata.csv. "
-    "Or a table of features: CSV, xlsx, Parquet, .npy, .npz or .mat."
-)
+_SOURCES = {"folder": "Folder", "files": "Zip or table", "path": "Local path", "demo": "Demo"}
+_INVITATIONS = {
+    "folder": "**Drop your folder** of pictures or clips, with a folder for each class or a table of labels.",
+    "files": "**Drop a zip** of pictures or clips, **or a table** of features, such as CSV, Parquet or .mat.",
+    "path": "**Name a folder**, a zip, a table or a project. For many pictures this is the fastest way.",
+}
 
 
 def choose_source() -> None:
-    """Offer the sources, and start loading when asked."""
-    sources = [source for source in _SOURCES if source != "path" or state.is_local()]
-    with st.container(border=True):
+    """Offer the sources beside the recent work, and start loading when asked."""
+    works = recent.others()
+    columns = st.columns([3, 2] if works else 1, border=True)
+    with columns[0]:
         source = controls.choice(
             "data.source",
             "Source",
-            sources,
+            [source for source in _SOURCES if source != "path" or state.is_local()],
             kind="buttons",
             format_func=_SOURCES.get,
             label_visibility="collapsed",
+            on_change=_forget_failure,
         )
         if source == "demo":
             _demos()
         else:
             _own_data(source)
+    if works:
+        with columns[1]:
+            recent.recent_work(works)
 
 
 def _demos() -> None:
@@ -39,54 +49,71 @@ def _demos() -> None:
         in_use = state.workspace().demo == name
         with column:
             label, icon = (f"Using {name}", ":material/check:") if in_use else (f"Use {name}", None)
-            st.button(label, icon=icon, disabled=in_use, on_click=_use_demo, args=(name,))
+            st.button(label, icon=icon, disabled=in_use, on_click=state.use_demo, args=(name,))
             st.caption(description)
 
 
-def _use_demo(name: str) -> None:
-    loading.forget()
-    state.use_demo(name)
-    controls.reset("data.browse")
-
-
 def _own_data(source: str) -> None:
-    st.caption(_FORMS)
-    left, right = st.columns(2)
-    with left:
-        data = _input(source, "Data")
-    with right:
-        test = _input(source, "Separate test set (optional)")
+    st.markdown(_INVITATIONS[source])
+    # In a form, Enter in the path's field loads it.
+    with st.form("data path", border=False) if source == "path" else st.container(key="drop"):
+        data = _input(source, "Data", label_visibility="collapsed")
+        button: Any = st.form_submit_button if source == "path" else st.button
+        clicked = button("Load", type="primary", icon=":material/upload:")
+    with st.expander("Test set, encoder and other options"):
+        test = _input(source, "Separate test set", on_change=_forget_failure)
+        options = _options()
+    if not clicked:
+        return
+    if not data:
+        st.info("First name a path." if source == "path" else "First choose the files to upload.")
+        return
+    request = Request.of_paths(data, test, **options) if source == "path" else Request(data, test, **options)
+    project = request.data if source == "path" else data[0][1] if len(data) == 1 else None
+    if isinstance(project, str | bytes) and is_project(project):
+        saving.open_project(project)
+    else:
+        loading.start(request)
+
+
+def _options() -> dict[str, Any]:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         encoder = controls.choice(
-            "data.encoder", "Encoder, for pictures and clips", list(ENCODERS), width=240
+            "data.encoder",
+            "Encoder, for pictures and clips",
+            list(ENCODERS),
+            width=240,
+            on_change=_forget_failure,
         )
-        cluster = None
-        if state.is_local():
-            cluster = st.text_input(
-                "Dask cluster (optional)",
-                placeholder="tcp://host:8786",
-                key="data cluster",
-                persist_state="session",
-                width=200,
-                help="The scheduler of a cluster that encodes the pictures.",
-            ).strip()
-        clicked = st.button("Load", type="primary", icon=":material/upload:")
+        cluster = state.is_local() and st.text_input(
+            "Dask cluster",
+            placeholder="tcp://host:8786",
+            key="data cluster",
+            persist_state="session",
+            width=200,
+            help="The scheduler of a cluster that encodes the pictures.",
+        )
     st.caption(escape(ENCODERS[encoder]))
-    if clicked and data is None:
-        st.info("First name a path." if source == "path" else "First choose the files to upload.")
-    elif clicked and data is not None:
-        loading.start(loading.Request(data, test, encoder, cluster or None))
+    return {"encoder": encoder, "cluster": cluster.strip() or None if cluster else None}
 
 
-def _input(source: str, label: str) -> Input | None:
+def _input(source: str, label: str, **widget: Any) -> Any:
     key = f"data {source} {label}"
     if source == "path":
         typed = st.text_input(
-            label, placeholder="A folder, a zip or a table", key=key, persist_state="session"
+            label, placeholder="~/pictures/crawl", key=key, persist_state="session", **widget
         )
         return typed.strip().strip("\"'") or None  # Windows copies a path with quotes around it
     # No filter on types: the browser would drop other files before they could be counted as skipped.
     files = st.file_uploader(
-        label, accept_multiple_files="directory" if source == "folder" else True, key=key
+        label,
+        accept_multiple_files="directory" if source == "folder" else True,
+        key=f"{key} {state.visit().work.id}",  # empty again once they have loaded
+        **{"on_change": _forget_failure, **widget},
     )
     return [(file.name, file.getvalue()) for file in files] or None
+
+
+def _forget_failure() -> None:
+    if (load := loading.current()) is not None and load.stopped and not jobs.running(LOADING):
+        del state.visit().jobs[LOADING]

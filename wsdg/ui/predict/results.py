@@ -17,9 +17,9 @@ from wsdg.training.predictions import Predictions, nearest_rows, predictions_of
 from wsdg.training.splits import with_holdout
 from wsdg.ui import controls, forms, state
 from wsdg.ui.domains import panels as domain_panels
+from wsdg.ui.downloads import file_name
 from wsdg.ui.grid.gallery import Strip, pager, rows_of, strips
 from wsdg.ui.predict.inputs import Predictor
-from wsdg.ui.saving import file_name
 from wsdg.ui.text import count, escape
 
 PER_PAGE, NEIGHBOURS = 4, 5

@@ -1,0 +1,46 @@
+"""A review as a file that grows by a line at each step, so that saving one costs the same after thousands.
+
+A line is ``[n, step]``: keep the first ``n`` steps, then add ``step``, which is null for an undo.
+"""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from wsdg.cleaning.review import Decision, Review
+from wsdg.output import write_text
+
+
+def write_journal(path: Path, review: Review, saved: Review | None) -> None:
+    """Add what has changed since the ``saved`` review; without one, write the whole."""
+    old, new = () if saved is None else saved.steps, review.steps
+    kept = next(
+        (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a is not b), min(len(old), len(new))
+    )
+    entries = [
+        [at, {sample: [decision.action, decision.label] for sample, decision in step.items()}]
+        for at, step in enumerate(new[kept:], kept)
+    ]
+    # The break comes first, so that a line that a crash cut short spoils no later one.
+    text = "".join(f"\n{json.dumps(entry)}" for entry in entries or [[kept, None]])
+    if saved is None:
+        write_text(text, path)
+        return
+    with path.open("a", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_journal(path: Path) -> tuple[Review, int]:
+    """The review, and how many lines could not be read."""
+    steps: list[dict[str, Decision]] = []
+    lines = path.read_bytes().split(b"\n")[1:]
+    unread = len(lines)
+    for line in lines:
+        with suppress(ValueError, TypeError, AttributeError):
+            kept, step = json.loads(line)
+            steps[kept:] = [{sample: Decision(*made) for sample, made in step.items()}] if step else []
+            unread -= 1
+    return Review(tuple(steps)), unread

@@ -1,0 +1,78 @@
+"""All that the app takes from Streamlit beyond its documented interface.
+
+pyproject.toml allows only the versions that this file has been tested with.
+"""
+
+import logging
+import time
+from dataclasses import dataclass, field
+
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
+
+from wsdg.ui.shelf import Work
+
+# What the theme cannot set: narrower margins, a limit on the width, and captions dark enough to project.
+STYLE = """
+[data-testid=stMainBlockContainer] { padding: 2rem 2.5rem 3rem; max-width: 1560px; }
+[data-testid=stHeader] { background: none; pointer-events: none; }
+[data-testid=stHeader] div { pointer-events: none; }
+[data-testid=stHeader] button { pointer-events: auto; }
+[data-testid=stCaptionContainer] { opacity: 0.78; }
+.st-key-drop [data-testid=stFileUploaderDropzone] {
+  min-height: 8rem; justify-content: center; align-items: center; border: 2px dashed #8888;
+}
+.st-key-drop [data-testid=stFileUploaderDropzoneInstructions] { flex: none; }
+"""
+
+
+@dataclass
+class _Tab:
+    context: ScriptRunContext
+    work: Work
+    seen: float = field(default_factory=time.monotonic)
+
+
+_tabs: dict[str, _Tab] = {}
+
+
+def watch(work: Work) -> None:
+    """Note that the tab which is being drawn shows this work."""
+    if Runtime.exists() and (context := get_script_run_ctx()):
+        _tabs[context.session_id] = _Tab(context, work)
+
+
+def shown_work() -> set[Work]:
+    """The work of every tab that is connected."""
+    return {tab.work for session, tab in list(_tabs.items()) if Runtime.instance().is_active_session(session)}
+
+
+def close_abandoned_tabs(grace: float) -> bool:
+    """End the sessions that have been disconnected for ``grace`` seconds. True if there were any.
+
+    Streamlit keeps a closed tab's state so that it can reconnect, and drops it only when another visitor
+    happens to arrive. A server that has gone quiet would hold every upload for nobody.
+    """
+    runtime, now, closed = Runtime.instance(), time.monotonic(), False
+    for session, tab in list(_tabs.items()):
+        if runtime.is_active_session(session):
+            tab.seen = now
+        elif now - tab.seen > grace:
+            runtime.close_session(session)
+            _empty(_tabs.pop(session).context)
+            closed = True
+    return closed
+
+
+def _empty(context: ScriptRunContext) -> None:
+    """Closing a session is not enough: the server's loop holds on to the last one that it wrote to."""
+    for key in context.session_state.filtered_state:
+        del context.session_state[key]
+    context.fragment_storage.clear()
+
+
+def quieten_log() -> None:
+    """A progress bar's last poll arrives after the bar has gone, and Streamlit would log each one."""
+    logging.getLogger("streamlit.runtime.app_session").addFilter(
+        lambda record: "does not exist anymore" not in record.getMessage()
+    )
