@@ -80,11 +80,16 @@ def _with_clutter(clean: Dataset, off_topic: Array, share: float, rng: np.random
 
 
 def fit_cleanlab(X: Array, labels: Array, C: float | None = 10) -> CleanLearning:
-    """``CleanLearning`` on logistic regression, predicting class indices. C=None searches for C."""
+    """``CleanLearning`` on logistic regression, predicting class indices. C=None searches for C.
+
+    It runs without its own worker processes, which take longer to start than they save.
+    """
     codes = encode(labels)[1]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         if C is None:
             search = GridSearchCV(LogisticRegression(), {"C": [0.1, 1, 10, 100]}, cv=3, refit=False)
             C = search.fit(X, codes).best_params_["C"]
-        return CleanLearning(LogisticRegression(C=C), seed=0).fit(X, codes)
+        return CleanLearning(LogisticRegression(C=C), seed=0, find_label_issues_kwargs={"n_jobs": 1}).fit(
+            X, codes
+        )

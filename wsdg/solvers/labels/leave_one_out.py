@@ -47,9 +47,17 @@ class Ridge:
         """With the Gaussian kernel, as seen through the rows ``basis`` (Nyström's method)."""
         precise = basis.astype(np.float64)
         back = factor(rbf(precise, precise, gamma), floor=1e-7)[1]
+        middle = basis.mean(axis=0)
+        landmarks = (np.sqrt(2 * gamma) * (basis - middle)).astype(np.float32)
+        offsets = np.square(landmarks).sum(axis=1) / 2
 
         def kernel(rows: slice) -> Array:
-            return rbf(X[rows], basis, gamma).astype(np.float32, copy=False)
+            """As ``rbf``, but faster in float32, which is precise enough once rows are centred."""
+            block = (np.sqrt(2 * gamma) * (X[rows] - middle)).astype(np.float32)
+            exponents = block @ landmarks.T
+            exponents -= offsets
+            exponents -= np.square(block).sum(axis=1, keepdims=True) / 2
+            return np.exp(exponents, out=exponents)
 
         if len(X) * len(basis) > _KEPT_VALUES:
             return cls(kernel, len(X), back)
