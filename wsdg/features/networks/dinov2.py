@@ -19,7 +19,7 @@ def picture_graph(weights: Mapping[str, Array], side: int) -> bytes:
     graph = Graph()
     features = add_dinov2(graph, "picture", weights, side)
     output = tensor(features, np.float32, 1, weights["layernorm.weight"].size)
-    return graph.model([tensor("picture", np.uint8, side, side, 3)], [output]).SerializeToString()
+    return graph.serialised([tensor("picture", np.uint8, side, side, 3)], [output])
 
 
 def add_dinov2(graph: Graph, picture: str, weights: Mapping[str, Array], side: int) -> str:
@@ -34,13 +34,19 @@ def _tokens(graph: Graph, picture: str, weights: Mapping[str, Array], side: int)
     """The CLS token and the patch tokens, each with its position added."""
     projection = Layer.named(weights, "embeddings.patch_embeddings.projection")
     positions = weights["embeddings.position_embeddings"][0]
-    width, cells = len(projection.bias), side // projection.weight.shape[-1]
-    trained_cells = round((len(positions) - 1) ** 0.5)
-    grid = positions[1:].T.reshape(1, width, trained_cells, trained_cells)
-    resized = graph.op("Resize", grid, "", "", np.array([1, width, cells, cells], np.int64), mode="cubic")
+    resize = _bicubic(round((len(positions) - 1) ** 0.5), side // projection.weight.shape[-1])
     patches = graph.patches(picture, side, MEAN, STD, projection)
-    patches = graph.op("Add", patches, graph.op("Transpose", graph.reshape(resized, width, -1)))
+    patches = graph.op("Add", patches, np.kron(resize, resize) @ positions[1:])
     return graph.op("Concat", weights["embeddings.cls_token"][0] + positions[:1], patches, axis=0)
+
+
+def _bicubic(size: int, new_size: int) -> Array:
+    """PyTorch's bicubic resizing as a matrix. As an operator in the graph it costs seconds at each start."""
+    centres = (np.arange(new_size)[:, None] + 0.5) * size / new_size - 0.5
+    taps = np.floor(centres).astype(int) + np.arange(-1, 3)
+    d = np.abs(centres - taps)
+    shares = np.where(d <= 1, 1.25 * d**3 - 2.25 * d**2 + 1, -0.75 * (d**3 - 5 * d**2 + 8 * d - 4))
+    return np.einsum("nt,nts->ns", shares, np.eye(size)[taps.clip(0, size - 1)]).astype(np.float32)
 
 
 def _block(weights: Mapping[str, Array], name: str) -> Block:

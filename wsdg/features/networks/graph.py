@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import ModelProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper
 
 from wsdg.arrays import Array
 
@@ -54,26 +54,30 @@ class Graph:
 
     def __init__(self, gelu: str = "none") -> None:
         self._gelu = gelu
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+        # Everything is written straight into the model, as each copy of the weights costs time and memory.
+        self._model = ModelProto(ir_version=9, opset_import=[helper.make_opsetid("", 20)])
+        self._body = self._model.graph
+        self._body.name = "wsdg"
 
     def op(self, kind: str, *inputs: str | Array, name: str = "", **attributes: Any) -> str:
         """Add one ONNX operator, and return the name of its first output."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = name or f"value{len(self._nodes)}"
+        output = name or f"value{len(self._body.node)}"
         others = [f"{output}-indices"] if kind == "TopK" else []
-        self._nodes.append(helper.make_node(kind, names, [output, *others], **attributes))
+        self._body.node.append(helper.make_node(kind, names, [output, *others], **attributes))
         return output
 
     def _constant(self, value: Array) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.asarray(value, order="C"), name))
+        name, kind = f"constant{len(self._body.initializer)}", helper.np_dtype_to_tensor_dtype(value.dtype)
+        self._body.initializer.add(name=name, data_type=kind, dims=value.shape, raw_data=value.tobytes())
         return name
 
-    def model(self, inputs: list[Any], outputs: list[Any]) -> ModelProto:
-        """The finished graph. Each input and output is described by :func:`tensor`."""
-        body = helper.make_graph(self._nodes, "wsdg", inputs, outputs, self._constants)
-        return helper.make_model(body, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
+    def serialised(self, inputs: list[Any], outputs: list[Any], **metadata: str) -> bytes:
+        """The content of an ONNX file. Each input and output is described by :func:`tensor`."""
+        self._body.input.extend(inputs)
+        self._body.output.extend(outputs)
+        helper.set_model_props(self._model, metadata)
+        return self._model.SerializeToString()
 
     def reshape(self, x: str, *shape: int) -> str:
         return self.op("Reshape", x, np.array(shape, dtype=np.int64))

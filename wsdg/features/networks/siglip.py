@@ -27,7 +27,7 @@ def picture_graph(weights: Mapping[str, Array], side: int) -> bytes:
     pooled = graph.attend(probe, tokens, Attention(query, key, value, layer("head.attention.out_proj")))
     vector = graph.feed_forward(pooled, layer("head.layernorm"), layer("head.mlp.fc1"), layer("head.mlp.fc2"))
     output = tensor(vector, np.float32, *probe.shape)
-    return graph.model([tensor("picture", np.uint8, side, side, 3)], [output]).SerializeToString()
+    return graph.serialised([tensor("picture", np.uint8, side, side, 3)], [output])
 
 
 def text_graph(weights: Mapping[str, Array]) -> bytes:
@@ -41,7 +41,7 @@ def text_graph(weights: Mapping[str, Array]) -> bytes:
     last = graph.blocks(graph.op("Add", tokens, positions), _blocks(weights), keep=len(positions) - 1)
     vector = graph.dense(graph.norm(last, layer("final_layer_norm")), layer("head"))
     output = tensor(vector, np.float32, 1, weights["head.bias"].size)
-    return graph.model([tensor("tokens", np.int64, len(positions))], [output]).SerializeToString()
+    return graph.serialised([tensor("tokens", np.int64, len(positions))], [output])
 
 
 def _blocks(weights: Mapping[str, Array]) -> list[Block]:

@@ -24,7 +24,7 @@ class Dinov2(NetworkEncoder):
     width = 384
 
     def graph(self) -> bytes:
-        cache, key = Cache("graphs"), f"dinov2-small-{self.side}-2"
+        cache, key = Cache("graphs"), f"dinov2-small-{self.side}-3"
         if (graph := cache.get(key)) is None:
             from wsdg.features.networks.dinov2 import picture_graph
 
