@@ -9,6 +9,7 @@ from joblib import cpu_count
 import wsdg
 from benchmarks.common import data_parser, print_table, timed
 from wsdg.data.dataset import Dataset
+from wsdg.features.encoders import get_encoder
 from wsdg.features.extraction import extract
 from wsdg.features.video.clips import Clip
 from wsdg.parallel import run_all
@@ -55,7 +56,9 @@ def accuracy_rows(folder: Path) -> Iterator[list[str]]:
 
 def frames_a_second(paths: list[Path]) -> float:
     """Decoding, tracking and thumbnails, without the cache."""
-    _, seconds = timed(lambda: list(run_all(extract, [(path, [path]) for path in paths], "trajectories")))
+    _, seconds = timed(
+        lambda: list(run_all(extract, [(path, [path]) for path in paths], get_encoder("trajectories")))
+    )
     return sum(Clip(path).n_frames for path in paths) / seconds
 
 

@@ -16,6 +16,7 @@ _HOMES = {
     "WSDGPI": "models.wsdg_pi",
     "clean": "cleaner",
     "discover_domains": "domains.discovery",
+    "export_onnx": "exports.onnx_file",
     "load": "data.loading",
     "load_demo": "data.demo",
     "load_model": "store.model_file",

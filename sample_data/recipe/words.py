@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wsdg.data import vocabulary, words
+from wsdg.data import names, vocabulary, words
 from wsdg.data.demo import DEMOS, load_demo
 
 
@@ -18,7 +18,7 @@ def main() -> None:
     for demo in map(load_demo, DEMOS):
         assert demo.digests is not None
         vectors |= dict(zip(demo.digests.tolist(), words.picture_vectors(demo), strict=True))
-        texts += map(vocabulary.thing_prompt, demo.classes)
+        texts += [*map(vocabulary.thing_prompt, demo.classes), *names.prompts(demo.classes)]
     vectors |= dict(zip(map(words.text_key, texts), words.text_vectors(texts), strict=True))
     rows = np.array(list(vectors.values()))
     np.savez_compressed(

@@ -12,10 +12,13 @@ from tests.clips import CONTAINERS, clip_bytes, scene
 from tests.pictures import saved, smooth_picture
 from wsdg.errors import DataError, UnavailableError
 from wsdg.features.embed import embed
+from wsdg.features.encoders import get_encoder
 from wsdg.features.pictures.images import open_image
 from wsdg.features.pictures.pixels import Pixels
 from wsdg.features.video.clips import Clip
 from wsdg.features.video.playback import playable
+
+PIXELS = get_encoder("pixels")
 
 FRAMES = np.array([smooth_picture(seed) for seed in range(24)])
 
@@ -43,12 +46,24 @@ def test_a_cut_off_clip_is_refused(container):
             Clip(data[: int(share * len(data))]).sample(8)
 
 
-def test_rotation_is_honoured():
-    data = clip_bytes(np.ascontiguousarray(np.rot90(FRAMES, axes=(1, 2))))
-    upright = struct.pack(">9i", 1 << 16, 0, 0, 0, 1 << 16, 0, 0, 0, 1 << 30)
-    clockwise = struct.pack(">9i", 0, 1 << 16, 0, -1 << 16, 0, 0, 0, 0, 1 << 30)
-    head, _, track = data.partition(b"tkhd")
-    data = head + b"tkhd" + track.replace(upright, clockwise, 1)
+@pytest.mark.parametrize(
+    ("matrix", "stored"),
+    [
+        ((0, 1, -1, 0), np.rot90(FRAMES, 1, (1, 2))),
+        ((-1, 0, 0, -1), np.rot90(FRAMES, 2, (1, 2))),
+        ((0, -1, 1, 0), np.rot90(FRAMES, 3, (1, 2))),
+        ((-1, 0, 0, 1), np.flip(FRAMES, 2)),
+        ((1, 0, 0, -1), np.flip(FRAMES, 1)),
+        ((0, 1, 1, 0), np.swapaxes(FRAMES, 1, 2)),
+        ((0, -1, -1, 0), np.flip(np.swapaxes(FRAMES, 1, 2), (1, 2))),
+    ],
+)
+def test_turns_and_mirrors_are_honoured(matrix, stored):
+    def packed(a, b, c, d):
+        return struct.pack(">9i", a << 16, b << 16, 0, c << 16, d << 16, 0, 0, 0, 1 << 30)
+
+    head, _, track = clip_bytes(np.ascontiguousarray(stored)).partition(b"tkhd")
+    data = head + b"tkhd" + track.replace(packed(1, 0, 0, 1), packed(*matrix), 1)
     assert difference(list(Clip(data).frames(64)), FRAMES) < 8
     assert difference(list(Clip(playable(data)[0]).frames(64)), FRAMES) < 10
 
@@ -77,7 +92,7 @@ def test_frames_are_pooled_in_the_space_of_pictures():
     buffer = BytesIO()
     np.save(buffer, FRAMES)
     files = [("clip", buffer.getvalue), ("picture", lambda: saved(smooth_picture(0)))]
-    result = embed([*files, ("short", lambda: clip_bytes(FRAMES[:1]))], "pixels")
+    result = embed([*files, ("short", lambda: clip_bytes(FRAMES[:1]))], PIXELS)
     each = Pixels().encode([Image.fromarray(frame) for frame in FRAMES])
     np.testing.assert_allclose(result.features, [each[1::3].mean(axis=0), each[0]], atol=1e-6)
     assert result.encoder == "frames:pixels"
@@ -88,8 +103,8 @@ def test_frames_are_pooled_in_the_space_of_pictures():
 def test_without_the_extra_pictures_still_load_and_clips_say_what_to_install(monkeypatch):
     data = clip_bytes(FRAMES[:5])
     monkeypatch.setitem(sys.modules, "av", None)
-    result = embed([("clip", lambda: data), ("picture", lambda: saved(smooth_picture(0)))], "pixels")
+    result = embed([("clip", lambda: data), ("picture", lambda: saved(smooth_picture(0)))], PIXELS)
     assert (result.kept.tolist(), result.encoder) == ([1], "pixels")
     assert "wsdg[video]" in result.skipped[0][1]
     with pytest.raises(UnavailableError, match=r"wsdg\[video\]"):
-        embed([("clip", lambda: data)], "pixels")
+        embed([("clip", lambda: data)], PIXELS)

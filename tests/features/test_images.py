@@ -1,16 +1,19 @@
 import struct
+import sys
 import zlib
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 from tests.pictures import saved, smooth_picture
 from wsdg.errors import DataError
+from wsdg.features.pictures import images
 from wsdg.features.pictures.images import open_image, thumbnail
 
 PICTURE = smooth_picture(0)
@@ -51,6 +54,55 @@ def test_deep_grey_is_scaled_and_not_clipped(dtype, scale, kind):
     assert difference(open_image(saved(deep, kind)), grey) == 0
 
 
+def tiff(values, **options):
+    buffer = BytesIO()
+    tifffile.imwrite(buffer, values, **options)
+    return buffer.getvalue()
+
+
+DEPTHS = [("u2", 255), ("u2", 1023), ("<u2", 4095), (">u2", 4095), ("u2", 16383), ("u2", 65535), ("i2", 4095)]
+DEPTHS += [
+    ("u4", 255),
+    ("u4", 2**32 - 1),
+    ("i4", 2**31 - 1),
+    ("f2", 1),
+    ("f4", 1),
+    ("f4", 255),
+    (">f8", 4095),
+]
+
+
+@pytest.mark.parametrize(("dtype", "white"), DEPTHS)
+def test_a_deep_tiff_looks_as_its_8_bit_picture(dtype, white):
+    grey, deep = PICTURE.convert("L"), lambda image: (np.asarray(image, float) / 255 * white).astype(dtype)
+    assert difference(open_image(tiff(deep(grey))), grey) < 1
+    assert difference(open_image(tiff(deep(PICTURE), photometric="rgb", compression="zlib")), PICTURE) < 1
+    planes = np.moveaxis(deep(PICTURE), 2, 0)
+    assert difference(open_image(tiff(planes, photometric="rgb", planarconfig="separate")), PICTURE) < 1
+
+
+@pytest.mark.parametrize(("dtype", "white"), [("u2", 4095), ("i4", 255), ("f4", 255)])
+def test_a_deep_tiff_in_lzw(dtype, white):
+    grey = PICTURE.convert("L")
+    deep = Image.fromarray((np.asarray(grey, float) / 255 * white).astype(dtype))
+    assert difference(open_image(saved(deep, "TIFF", compression="tiff_lzw")), grey) < 1
+
+
+def test_a_deep_tiff_keeps_its_orientation_transparency_and_sense():
+    deep = np.asarray(PICTURE).astype("u2") * 257
+    turned = tiff(np.rot90(deep), photometric="rgb", extratags=[(0x0112, "H", 1, 6)])
+    assert difference(open_image(turned), PICTURE) == 0
+    clear = tiff(np.dstack([deep, 0 * deep[..., 0]]), photometric="rgb", extrasamples=["unassalpha"])
+    assert np.min(open_image(clear)) == 255
+    assert difference(open_image(tiff(~deep[..., 0], photometric="miniswhite")), PICTURE.split()[0]) == 0
+
+
+@pytest.mark.parametrize(("low", "high"), [(-1000, 3000), (-1, 1), (0, 7), (0, 1e-3)])
+def test_measurements_are_stretched_and_gaps_do_not_count(low, high):
+    values = np.array([[low, high, (low + 3 * high) / 4, np.nan, -3e38]], "f4")
+    assert np.asarray(open_image(tiff(values)))[0, :3, 0].tolist() == [0, 255, 191]
+
+
 @pytest.mark.parametrize(
     ("mode", "kind"), [("RGBA", "PNG"), ("LA", "PNG"), ("RGBA", "WEBP"), ("RGBA", "GIF")]
 )
@@ -74,11 +126,18 @@ def test_exif_rotation_is_applied_once(kind, orientation, turns):
 
 
 def test_heic_is_upright_and_its_damage_is_named():
-    """The file is ``PICTURE`` stored on its side; the installed library can read HEIC but not write it."""
+    """The file is ``PICTURE`` stored on its side."""
     data = Path(__file__).with_name("turned.heic").read_bytes()
     assert difference(open_image(data), PICTURE) < 8
     with pytest.raises(DataError, match="HEIC that is cut off"):
         open_image(data[:-200])
+
+
+def test_heic_without_the_extra_names_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    images._register_heic.cache_clear()
+    with pytest.raises(DataError, match=r"wsdg\[heic\]"):
+        open_image(Path(__file__).with_name("turned.heic").read_bytes())
 
 
 def test_a_colour_profile_is_obeyed_and_a_broken_one_ignored():
@@ -118,8 +177,8 @@ def test_a_file_that_is_no_picture_is_named_as_what_it_is(data, name):
         open_image(data)
 
 
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-@pytest.mark.parametrize(("side", "figure"), [(17_000, "289"), (90_000, "over 500")])
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("side", "figure"), [(17_000, "289"), (90_000, "8,100")])
 def test_too_many_pixels_are_refused_from_the_header(side, figure):
     data = saved(PICTURE)
     header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]

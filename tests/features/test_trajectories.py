@@ -12,6 +12,7 @@ from tests.chores import class_scores, fit_model, predict
 from tests.clips import clip_bytes, scene, write_motions
 from tests.pictures import saved, smooth_picture
 from wsdg.features.embed import embed
+from wsdg.features.encoders import get_encoder
 from wsdg.features.extraction import extract
 from wsdg.features.video import tracking
 from wsdg.features.video.pyramid import distances, volume_of
@@ -162,16 +163,16 @@ def test_unusable_and_still_clips_are_reported(data):
         "picture": saved(smooth_picture(0)),
     }
     files = [(name, content.__bytes__) for name, content in files.items()]
-    result = embed(files, SMALL, codebook=data.codebook)
+    result = embed(files, get_encoder(SMALL), codebook=data.codebook)
     assert "10 of at least 16 frames" in dict(result.skipped)["short"]
     assert "needs clips" in dict(result.skipped)["picture"]
     assert result.warnings[0].endswith("still")
     with pytest.raises(wsdg.WSDGError, match="Nothing moves"):
-        embed(files, SMALL)
+        embed(files, get_encoder(SMALL))
 
 
 def test_tracking_stops_within_a_clip_when_cancelled():
     clip, cancel = clip_bytes(scene()), Event()
     cancel.set()
     with pytest.raises(wsdg.Cancelled), wsdg.monitor(cancel=cancel):
-        extract([clip], SMALL)
+        extract([clip], get_encoder(SMALL))

@@ -244,6 +244,29 @@ def sweep(
         sweep_variable(read_data(source), plan, out, source.cluster, jobs)
 
 
+@cli.command()
+def export(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A model file.")],
+    out: Annotated[Path, Option(metavar="ONNX", help="The file to write.")],
+    force: Force = False,
+) -> None:
+    """Write a model as one ONNX file, from pixels to class probabilities."""
+    from wsdg.cli.export import export_model
+    from wsdg.cli.inputs import check_outputs
+
+    check_outputs([out], [model], force)
+    with working():
+        export_model(model, out)
+
+
+@cli.command()
+def cache(clear: Annotated[bool, Option("--clear", help="Empty it first.")] = False) -> None:
+    """Show where the cache of features is, and its size."""
+    from wsdg.cli.cache import show_cache
+
+    show_cache(clear)
+
+
 def main() -> None:
     """Run the command line. What the user can put right ends in one message and exit status 1."""
     with recording_outputs() as written:

@@ -17,14 +17,15 @@ from wsdg.data.dataset import Dataset, Media
 from wsdg.data.vocabulary import LOOKS, THINGS, thing_prompt
 from wsdg.errors import DataError, SettingsError
 from wsdg.features.cache import Cache
-from wsdg.features.embed import embed
+from wsdg.features.embed import embed, seconds_a_file
 from wsdg.features.encoders import get_encoder
+from wsdg.features.pictures.dinov2 import Dinov2
 from wsdg.features.pictures.siglip import SIGLIP, Siglip, plain
 from wsdg.memo import Memo
 from wsdg.paths import bundled
 from wsdg.progress import report
 
-_PICTURE_SECONDS, _TEXT_SECONDS, _START_SECONDS = 0.2, 0.08, 5
+_START_SECONDS = 5
 _TEXTS_AT_ONCE = 16
 _recent: Memo[Array] = Memo(500_000_000, lambda vectors: vectors.nbytes)
 
@@ -50,8 +51,10 @@ def cost(dataset: Dataset, texts: Sequence[str] = ()) -> Cost:
     words = _missing([text_key(text) for text in texts], _text_shelf())
     if not pictures and not words:
         return Cost(0, 0.0)
-    work = (pictures * _PICTURE_SECONDS + words * _TEXT_SECONDS) / cpu_count()
-    return Cost(SIGLIP.download_bytes(), _START_SECONDS + work)
+    # As last measured on this machine. A picture costs three times DINOv2's, and a text a third of that.
+    dinov2 = seconds_a_file(get_encoder(Dinov2.name)) or 0.1 / cpu_count()
+    a_picture = seconds_a_file(_model()) or 3 * dinov2
+    return Cost(SIGLIP.download_bytes(), _START_SECONDS + a_picture * (pictures + words / 3))
 
 
 def is_ready(dataset: Dataset, texts: Sequence[str] = ()) -> bool:
@@ -193,9 +196,8 @@ def _picture_vectors(dataset: Dataset, digests: list[str]) -> Array:
     found = _known(digests, shelf)
     missing = {key: name for key, name in zip(digests, dataset.ids.tolist(), strict=True) if key not in found}
     if missing:
-        _model().prepare()
         files = [(name, partial(_picture, _media(dataset), name, key)) for key, name in missing.items()]
-        encoded = embed(files, Siglip.name)
+        encoded = embed(files, _model())
         if encoded.skipped:
             raise DataError(f"'{encoded.skipped[0][0]}' can no longer be read. Load the data again.")
         for key, digest, row in zip(missing, encoded.digests, encoded.features, strict=True):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 from PIL import Image
 
@@ -22,11 +23,21 @@ class Encoder(ABC):
         Its part of the cache. Change it whenever the numbers change.
     batch : int
         How many pictures it is best given at once.
+    decoded_side : int
+        A larger picture is decoded at a reduced size, with no side below this. At twice what a network looks
+        at, that is fast and barely moves the features.
     """
 
     name: str
     shelf: str
     batch = 1
+    decoded_side = 448
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel to another process by name, so that a worker loads each network once."""
+        from wsdg.features.encoders import get_encoder
+
+        return get_encoder, (self.name,)
 
     def prepare(self) -> None:  # noqa: B027  (most have nothing to prepare)
         """Download and load now what the first picture would wait for."""

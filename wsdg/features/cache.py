@@ -1,16 +1,36 @@
 """A store of computed bytes, one file an entry, that any number of threads and processes can share."""
 
+import math
 import os
+import time
 import uuid
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from wsdg.arrays import Array
+from wsdg.errors import SettingsError
 from wsdg.paths import cache_folder
+
+DEFAULT_LIMIT_GB = 10
+# Only what lies on these shelves is counted and deleted, since the folder may hold other things.
+PARTS = {
+    "features": "features",
+    "thumbnails-1": "thumbnails",
+    "texts": "text vectors",
+    "codebooks-1": "video codebooks",
+    "previews-1": "clip previews",
+    "previews-2": "clip previews",
+    "graphs": "networks",
+    "speeds": "timings",
+}
+_LEDGER = "wsdg-bytes"
+_uncounted: list[int] = []
 
 
 class Cache:
@@ -32,6 +52,8 @@ class Cache:
         with suppress(OSError), self._path(key).open("rb") as file:
             checksum, data = file.read(4), file.read()
             if checksum == _checksum(key, data):
+                with suppress(OSError):
+                    os.utime(self._path(key))  # The time of its last use.
                 return data
         return self._unwritten.get(key)
 
@@ -47,6 +69,7 @@ class Cache:
             path.parent.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(_checksum(key, data) + data)
             partial.replace(path)
+            _uncounted.append(len(data) + 4)
         except OSError:
             self._unwritten[key] = data
         finally:
@@ -67,3 +90,77 @@ class Cache:
 
 def _checksum(key: str, data: bytes) -> bytes:
     return zlib.crc32(data, zlib.crc32(key.encode())).to_bytes(4)
+
+
+class Entry(NamedTuple):
+    """A file in the cache: when it was last used, its bytes, which of ``PARTS`` it is, and its path."""
+
+    used: float
+    size: int
+    part: str
+    path: Path
+
+
+def entries() -> Iterator[Entry]:
+    """Every entry, and whatever a killed process left half written."""
+    for shelf, part in PARTS.items():
+        for folder, _, names in os.walk(cache_folder() / shelf):
+            for path in (Path(folder, name) for name in names):
+                if path.name[:2] == path.parent.name or path.suffix == ".partial":
+                    with suppress(OSError):
+                        status = path.stat()
+                        yield Entry(status.st_mtime, status.st_size, part, path)
+
+
+def limit_bytes() -> float:
+    """The size that the cache is kept to; the ``WSDG_CACHE_GB`` variable sets it."""
+    given = os.environ.get("WSDG_CACHE_GB") or DEFAULT_LIMIT_GB
+    with suppress(ValueError):
+        if float(given) >= 0:
+            return float(given) * 1e9
+    raise SettingsError(f"WSDG_CACHE_GB is {given!r}. Set it to a number of gigabytes, such as 2.5.")
+
+
+def shrink(size: float, spare_since: float = math.inf) -> int:
+    """Delete the entries longest unused until ``size`` bytes are left; return the bytes freed."""
+    found = sorted(entries(), key=lambda entry: entry.used)
+    left = total = sum(entry.size for entry in found)
+    for entry in found:
+        if left <= size or entry.used >= spare_since:
+            break
+        with suppress(OSError):
+            entry.path.unlink()
+            left -= entry.size
+    _write_ledger(left)
+    return total - left
+
+
+@contextmanager
+def keep_within_limit() -> Iterator[None]:
+    """After the block, make room if the cache is over its limit. What the block used is spared.
+
+    Listing a large cache takes seconds, so a running total in one small file says when that is needed.
+    """
+    limit, start = limit_bytes(), time.time() - 0.02  # Files are stamped by a coarser clock.
+    try:
+        yield
+    finally:
+        added = _uncounted[:]
+        del _uncounted[: len(added)]
+        total = _read_ledger() + sum(added)
+        if total > limit:
+            shrink(0.9 * limit, spare_since=start)
+        elif added:
+            _write_ledger(total)
+
+
+def _read_ledger() -> int:
+    try:
+        return int((cache_folder() / _LEDGER).read_bytes())
+    except (OSError, ValueError):
+        return sum(entry.size for entry in entries())
+
+
+def _write_ledger(size: int) -> None:
+    with suppress(OSError):
+        (cache_folder() / _LEDGER).write_text(str(size))

@@ -1,5 +1,6 @@
 """From files to features: cached by content, in parallel, with a reason for every file left out."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -10,13 +11,18 @@ import numpy as np
 
 from wsdg.arrays import Array
 from wsdg.errors import DataError
-from wsdg.features.encoders import for_clips, get_encoder, name_on_clips
-from wsdg.features.extraction import Content, extract, is_clip
+from wsdg.features.base import Encoder
+from wsdg.features.cache import Cache, keep_within_limit
+from wsdg.features.encoders import name_on_clips
+from wsdg.features.extraction import Content, Extracted, extract, is_clip
+from wsdg.features.pictures.depth import may_be_deep
 from wsdg.features.stored import Source, Stored, Thumbnails, read
 from wsdg.features.video.clips import NEEDS_EXTRA, NoVideoSupport
 from wsdg.features.video.trajectories import Trajectories
 from wsdg.parallel import run_all
 from wsdg.progress import report
+
+_TIMED_FROM_FILES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +58,7 @@ class Embedding:
 
 def embed(
     files: Sequence[tuple[str, Source]],
-    encoder: str = "dinov2-small",
+    encoder: Encoder,
     *,
     cluster: str | None = None,
     codebook: Any = None,
@@ -64,8 +70,8 @@ def embed(
     ----------
     files : sequence of (name, source)
         A source is a path, or a function that returns the file's bytes.
-    encoder : str
-        See :func:`wsdg.features.encoders.get_encoder`.
+    encoder : Encoder
+        From :func:`wsdg.features.encoders.get_encoder`.
     cluster : str, optional
         The address of a Dask scheduler that does the encoding.
     codebook : optional
@@ -73,31 +79,37 @@ def embed(
     is_test : array of bool, one for each file, optional
         The files that a new codebook must not learn from.
     """
-    chosen = get_encoder(encoder)
-    work = _Work(files, chosen.name)
-    work.run(cluster)
+    work = _Work(encoder)
+    with keep_within_limit():
+        work.look_up([source for _, source in files])
+        work.encode_missing(cluster)
     kept = np.array([at for at in range(len(files)) if work.reason(at) is None], dtype=np.intp)
     skipped = [(name, reason) for at, (name, _) in enumerate(files) if (reason := work.reason(at))]
     if not len(kept) and any(reason == NEEDS_EXTRA for _, reason in skipped):
         raise NoVideoSupport(NEEDS_EXTRA)
     names, digests = [files[at][0] for at in kept], [work.digests[at] for at in kept]
-    has_clips = for_clips(encoder) or not work.clips.isdisjoint(digests)
     result = Embedding(
         kept=kept,
         features=np.empty((0, 0), np.float32),
         skipped=skipped,
         digests=digests,
         thumbnails=Thumbnails(work.stored, dict(zip(names, digests, strict=True))),
-        encoder=name_on_clips(chosen) if has_clips else chosen.name,
+        encoder=encoder.name if work.clips.isdisjoint(digests) else name_on_clips(encoder),
     )
     if not digests:
         return result
-    if isinstance(chosen, Trajectories):
+    if isinstance(encoder, Trajectories):
         from wsdg.features.video.codebook import ClipTracks
 
         is_train = np.ones(len(kept), bool) if is_test is None else ~np.asarray(is_test, bool)[kept]
-        return _with_motion(result, names, ClipTracks(chosen, digests, work.stored), codebook, is_train)
-    return replace(result, features=np.array([work.stored[digest] for digest in digests], np.float32))
+        return _with_motion(result, names, ClipTracks(encoder, digests, work.stored), codebook, is_train)
+    return replace(result, features=np.array([work.rows[digest] for digest in digests], np.float32))
+
+
+def seconds_a_file(encoder: Encoder) -> float | None:
+    """How long a file took in this machine's last sizeable load with the encoder; None before the first."""
+    seconds = Cache("speeds").get_array(encoder.shelf)
+    return None if seconds is None else float(seconds)
 
 
 def _with_motion(
@@ -116,72 +128,95 @@ def _with_motion(
     return replace(result, **motion, warnings=[warning] if still else [])
 
 
-def _sendable(batch: dict[str, Content], cluster: str | None) -> list[Content]:
-    """To a cluster files travel as bytes, so that its workers need no shared folder."""
-    return [item.read_bytes() if cluster and isinstance(item, Path) else item for item in batch.values()]
-
-
 class _Work:
-    """Brings every file's result into the cache. Copies of a file are encoded once."""
+    """Brings every file's result into the cache. Copies of a file are encoded once.
 
-    def __init__(self, files: Sequence[tuple[str, Source]], encoder: str) -> None:
-        self.files = files
+    All files are looked up before any is encoded, so that progress counts only real work.
+    """
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder = encoder
         self.stored = Stored(encoder)
         self.digests: dict[int, str] = {}
+        self.rows: dict[str, Array] = {}
         self.clips: set[str] = set()
+        self._missing: list[str] = []
+        self._once_misread: set[str] = set()
         self._unreadable: dict[int, str] = {}
         self._unusable: dict[str, str] = {}
-        self._done = 0
 
     def reason(self, position: int) -> str | None:
         """Why the file was left out; None if it was not."""
         return self._unreadable.get(position) or self._unusable.get(self.digests[position])
 
-    def run(self, cluster: str | None) -> None:
-        report("Encoding files", 0, len(self.files))
-        # Threads are enough: Pillow, ONNX Runtime, FFmpeg and OpenCV all work outside the interpreter's lock.
-        tasks = ((list(batch), _sendable(batch, cluster)) for batch in self._batches())
-        with closing(run_all(extract, tasks, self.stored.encoder, cluster=cluster)) as batches:
-            for digest, result in (pair for batch in batches for pair in zip(*batch, strict=True)):
-                if isinstance(result, str):
-                    self._unusable[digest] = result
-                else:
-                    self.stored.put(digest, result)
-                self._advance()
-
-    def _advance(self) -> None:
-        self._done += 1
-        report("Encoding files", self._done, len(self.files))
-
-    def _batches(self) -> Iterator[dict[str, Content]]:
-        """The files that the cache lacks: each clip alone, pictures as many as the encoder likes."""
-        size = get_encoder(self.stored.encoder).batch
-        pictures: dict[str, Content] = {}
-        for digest, content in self._missing():
-            if digest in self.clips:
-                yield {digest: content}
-                continue
-            pictures[digest] = content
-            if len(pictures) == size:
-                yield pictures
-                pictures = {}
-        if pictures:
-            yield pictures
-
-    def _missing(self) -> Iterator[tuple[str, Content]]:
-        for position, (_, source) in enumerate(self.files):
+    def look_up(self, sources: Sequence[Source]) -> None:
+        for position, source in enumerate(sources):
+            report("Checking the files", position, len(sources))
             try:
                 content, digest = read(source)
             except DataError as error:
                 self._unreadable[position] = str(error)
-                self._advance()
                 continue
             self.digests[position] = digest
-            if is_clip(content):
-                self.clips.add(digest)
-            is_copy = digest in self.stored.sources
-            self.stored.sources.setdefault(digest, source)
-            if is_copy or self.stored.cached(digest) is not None:
-                self._advance()
-            else:
-                yield digest, content
+            if digest not in self.stored.sources:
+                self.stored.sources[digest] = source
+                self._look_up(digest, content)
+
+    def _look_up(self, digest: str, content: Content) -> None:
+        if is_clip(content):
+            self.clips.add(digest)
+        if isinstance(content, Path) or digest in self.clips or may_be_deep(content):
+            self._once_misread.add(digest)
+        is_trusted = digest not in self._once_misread or self.stored.is_vouched_for(digest)
+        if is_trusted and (values := self.stored.cached(digest)) is not None:
+            self._hold(digest, values)
+        else:
+            self._missing.append(digest)
+
+    def _hold(self, digest: str, values: Array) -> None:
+        if values.ndim == 1:  # A clip's tracks are large, and stay in the cache.
+            self.rows[digest] = values
+
+    def encode_missing(self, cluster: str | None) -> None:
+        if not self._missing:
+            return
+        if cluster is None:
+            report("Starting the encoder", 0, 1)
+            self.encoder.prepare()
+        done, total, start = 0, len(self._missing), time.perf_counter()
+        report("Encoding files", done, total)
+        # Threads are enough, as the decoders and the networks work outside the interpreter's lock. While one
+        # thread decodes its next picture, the others keep the network busy.
+        with closing(run_all(extract, self._tasks(cluster), self.encoder, cluster=cluster)) as batches:
+            for digests, results in batches:
+                for digest, result in zip(digests, results, strict=True):
+                    self._keep(digest, result)
+                done += len(digests)
+                report("Encoding files", done, total)
+        if cluster is None and not self.clips and done - len(self._unusable) >= _TIMED_FROM_FILES:
+            Cache("speeds").put_array(self.encoder.shelf, np.array((time.perf_counter() - start) / done))
+
+    def _keep(self, digest: str, result: Extracted | str) -> None:
+        if isinstance(result, str):
+            self._unusable[digest] = result
+            return
+        self.stored.put(digest, result)
+        self._hold(digest, result.values)
+        if digest in self._once_misread:
+            self.stored.vouch_for(digest)
+
+    def _tasks(self, cluster: str | None) -> Iterator[tuple[list[str], list[Content]]]:
+        """Each clip alone, and pictures as many as the encoder likes."""
+        pictures, size = [digest for digest in self._missing if digest not in self.clips], self.encoder.batch
+        batches = [pictures[start : start + size] for start in range(0, len(pictures), size)]
+        for batch in batches + [[digest] for digest in self._missing if digest in self.clips]:
+            contents = {}
+            for digest in batch:
+                try:
+                    content = self.stored.content(digest)
+                except DataError:
+                    self._unusable[digest] = "changed or removed while the data was loading"
+                    continue
+                # To a cluster files travel as bytes, so that its workers need no shared folder.
+                contents[digest] = content.read_bytes() if cluster and isinstance(content, Path) else content
+            yield list(contents), list(contents.values())

@@ -8,13 +8,10 @@ from PIL import Image
 
 from wsdg.arrays import Array
 from wsdg.errors import DataError
-from wsdg.features.encoders import get_encoder
+from wsdg.features.base import Encoder
 from wsdg.features.filetypes import file_type
 from wsdg.features.pictures.images import open_image, thumbnail
 from wsdg.features.video.clips import Clip, NoVideoSupport
-
-# Twice what the encoders look at: decoding a photograph at this size is fast and barely moves its features.
-DECODED_SIDE = 448
 
 Content = bytes | Path
 """A picture's or a clip's bytes, or the path of a clip, which is never read whole."""
@@ -32,16 +29,15 @@ def is_clip(content: Content) -> bool:
     return isinstance(content, Path) or file_type(content).kind == "clip"
 
 
-def key_picture(content: Content) -> Image.Image:
+def key_picture(content: Content, at_least: int = Encoder.decoded_side) -> Image.Image:
     """The picture itself, or a clip's middle frame."""
     if isinstance(content, Path) or is_clip(content):
         return Clip(content).sample(1)[0]
-    return open_image(content, DECODED_SIDE)
+    return open_image(content, at_least)
 
 
-def extract(contents: Sequence[Content], encoder_name: str) -> list[Extracted | str]:
+def extract(contents: Sequence[Content], encoder: Encoder) -> list[Extracted | str]:
     """Encode one clip or some pictures. A file that cannot be used gives the reason instead."""
-    encoder = get_encoder(encoder_name)
     results: dict[int, Extracted | str] = {}
     pictures: dict[int, Image.Image] = {}
     for position, content in enumerate(contents):
@@ -50,7 +46,7 @@ def extract(contents: Sequence[Content], encoder_name: str) -> list[Extracted | 
                 clip = Clip(content)
                 results[position] = Extracted(encoder.encode_clip(clip), thumbnail(clip.sample(1)[0]))
             else:
-                pictures[position] = key_picture(content)
+                pictures[position] = key_picture(content, encoder.decoded_side)
         except (DataError, NoVideoSupport) as error:
             results[position] = str(error)
     try:

@@ -8,8 +8,8 @@ from typing import Any
 
 from wsdg.arrays import Array
 from wsdg.errors import DataError, WSDGError
+from wsdg.features.base import Encoder
 from wsdg.features.cache import Cache
-from wsdg.features.encoders import get_encoder
 from wsdg.features.extraction import Content, Extracted, extract, key_picture
 from wsdg.features.filetypes import HEAD_BYTES, file_type
 from wsdg.features.pictures.images import thumbnail
@@ -49,10 +49,10 @@ def _kind(head: bytes) -> str:
 class Stored:
     """One encoder's results by content hash. What the cache has lost is computed again from the source."""
 
-    def __init__(self, encoder: str) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
         self.sources: dict[str, Source] = {}
-        self._values = Cache(f"features/{get_encoder(encoder).shelf}")
+        self._values = Cache(f"features/{encoder.shelf}")
         self._thumbnails = Cache("thumbnails-1")
 
     def __getstate__(self) -> dict[str, Any]:
@@ -65,6 +65,14 @@ class Stored:
         self._thumbnails.put(digest, result.thumbnail)
         self._values.put_array(digest, result.values)
 
+    def is_vouched_for(self, digest: str) -> bool:
+        """Whether :meth:`vouch_for` was called for the entry."""
+        return self._values.get(f"{digest}-2") is not None
+
+    def vouch_for(self, digest: str) -> None:
+        """Mark an entry as not left by version 0.1, which misread deep pictures and mirrored clips."""
+        self._values.put(f"{digest}-2", b"")
+
     def cached(self, digest: str) -> Array | None:
         """A file's features or descriptors, if they are in the cache."""
         return self._values.get_array(digest)
@@ -73,7 +81,7 @@ class Stored:
         """A file's features or descriptors."""
         if (values := self.cached(digest)) is not None:
             return values
-        (result,) = extract([self._content(digest)], self.encoder)
+        (result,) = extract([self.content(digest)], self.encoder)
         if isinstance(result, str):
             raise DataError(f"A file has become unusable ({result}). Load the data again.")
         self.put(digest, result)
@@ -82,11 +90,12 @@ class Stored:
     def thumbnail(self, digest: str) -> bytes:
         """A file's thumbnail."""
         if (data := self._thumbnails.get(digest)) is None:
-            data = thumbnail(key_picture(self._content(digest)))
+            data = thumbnail(key_picture(self.content(digest)))
             self._thumbnails.put(digest, data)
         return data
 
-    def _content(self, digest: str) -> Content:
+    def content(self, digest: str) -> Content:
+        """The file itself, if it is as it was."""
         with suppress(KeyError, DataError):
             content, digest_now = read(self.sources[digest])
             if digest_now == digest:

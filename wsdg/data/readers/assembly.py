@@ -119,10 +119,17 @@ def _settle_splits(samples: Samples) -> None:
 
 def _encode(samples: Samples, encoder: str, cluster: str | None, codebook: Any) -> dict[str, Any]:
     from wsdg.features.embed import embed
+    from wsdg.features.encoders import get_encoder
 
     _require_rows(samples)
     files = [(name, samples.files[name]) for name in samples.columns["id"].tolist()]
-    found = embed(files, encoder, cluster=cluster, codebook=codebook, is_test=samples.text("split") == "test")
+    found = embed(
+        files,
+        get_encoder(encoder),
+        cluster=cluster,
+        codebook=codebook,
+        is_test=samples.text("split") == "test",
+    )
     samples.skipped += found.skipped
     samples.warnings += found.warnings
     samples.keep(found.kept)

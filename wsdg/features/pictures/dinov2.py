@@ -1,5 +1,6 @@
 """The default encoder: DINOv2-small, without PyTorch."""
 
+from wsdg.arrays import Array
 from wsdg.features.cache import Cache
 from wsdg.features.networks.weights import WEIGHTS_FILE, Published
 from wsdg.features.pictures.network import NetworkEncoder
@@ -15,6 +16,11 @@ DINOV2 = Published(
 _TENSORS_SHA256 = "b1820a25d8ef5e4c63a42f8f534586d66ec4b5e7d44c7c01598dff6b292c121e"
 
 
+def published_weights() -> dict[str, Array]:
+    """The network's weights by name, downloaded if need be."""
+    return DINOV2.tensors(_TENSORS_SHA256)
+
+
 class Dinov2(NetworkEncoder):
     """The CLS token of the whole picture, resized to 224 x 224."""
 
@@ -28,7 +34,7 @@ class Dinov2(NetworkEncoder):
         if (graph := cache.get(key)) is None:
             from wsdg.features.networks.dinov2 import picture_graph
 
-            graph = picture_graph(DINOV2.tensors(_TENSORS_SHA256), self.side)
+            graph = picture_graph(published_weights(), self.side)
             cache.put(key, graph)
         return graph
 
@@ -39,3 +45,4 @@ class FastDinov2(Dinov2):
     name = "fast"
     shelf = "dinov2-small-168-1"
     side = 168
+    decoded_side = 256

@@ -2,20 +2,24 @@
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from wsdg.arrays import Array
 from wsdg.errors import SettingsError, UnavailableError
 from wsdg.features.base import Encoder
+from wsdg.features.networks.download import download, in_hub_cache
+
+_FILES = ("*config.json", "model*.safetensors*")
 
 
 class HubModel(Encoder):
-    """A model by hub name or folder, with its own preprocessing. It is loaded on first use.
+    """A model by folder, hub name or ``NAME@REVISION``, with its own preprocessing. It loads on first use.
 
     Only safetensors weights are read, and no code from the model's repository is run.
     """
@@ -24,44 +28,123 @@ class HubModel(Encoder):
 
     def __init__(self, name: str) -> None:
         folder = Path(name).expanduser()
-        self.name = str(folder.resolve()) if folder.is_dir() else name
-        files = sorted(folder.glob("*.*")) if folder.is_dir() else []
-        identity = [self.name, *((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)]
-        self.shelf = f"hub-1-{hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]}"
+        self._is_local = folder.is_dir()
+        self.name = str(folder.resolve()) if self._is_local else name
         self._model: Any = None
         self._processor: Any = None
         self._has_pooler = True
         self._one_batch_at_a_time = Lock()
 
-    def encode(self, images: Sequence[Image.Image]) -> Array:
+    @cached_property
+    def shelf(self) -> str:  # type: ignore[override]
+        """A snapshot's folder is named after its commit, so each revision has its own features."""
+        files = sorted(self._folder.glob("*.*")) if self._is_local else []
+        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        identity = ascii([self.name, self._folder.name, *stamps])
+        return f"hub-2-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+
+    @cached_property
+    def _folder(self) -> Path:
+        """Where the model is. A hub name stays at the commit that the hub's local cache already has."""
+        if self._is_local:
+            return Path(self.name)
+        repository, _, revision = self.name.partition("@")
+        wanted = repository, revision or "main"
+        if in_hub_cache(*wanted, "config.json") is None:
+            self._libraries()
+            self._download(*wanted, ["config.json"])
+        if (config := in_hub_cache(*wanted, "config.json")) is None:
+            raise self._unavailable("it has no config.json")
+        return config.parent
+
+    def prepare(self) -> None:
         with self._one_batch_at_a_time:
             if self._model is None:
-                self._load()
+                self._model = self._load()
+
+    def encode(self, images: Sequence[Image.Image]) -> Array:
+        self.prepare()
+        batches = (list(images[start : start + self.batch]) for start in range(0, len(images), self.batch))
+        rows = []
+        for inputs in (self._processor(images=batch, return_tensors="pt") for batch in batches):
+            with self._one_batch_at_a_time:
+                rows.append(self._features(self._model, inputs))
+        return np.concatenate(rows)
+
+    def _features(self, model: Any, inputs: Any) -> Array:
+        """The model's own summary of a picture: its pooled output, else its CLS token, else a mean."""
         import torch
 
-        rows = []
-        for start in range(0, len(images), self.batch):
-            inputs = self._processor(images=list(images[start : start + self.batch]), return_tensors="pt")
-            with self._one_batch_at_a_time, torch.inference_mode():
-                rows.append(self._features(inputs.to(self._model.device)).float().cpu())
-        return torch.cat(rows).numpy()
-
-    def _features(self, inputs: Any) -> Any:
-        """The model's own summary of a picture: its pooled output, else its CLS token, else a mean."""
         try:
-            output = getattr(self._model, "get_image_features", self._model)(**inputs)
+            with torch.inference_mode():
+                output = getattr(model, "get_image_features", model)(**inputs.to(model.device))
         except (TypeError, ValueError) as error:
             raise SettingsError(
                 f"'{self.name}' cannot encode pictures alone. Choose a vision model."
             ) from error
-        if not hasattr(output, "last_hidden_state"):
-            return output
-        if self._has_pooler and getattr(output, "pooler_output", None) is not None:
-            return output.pooler_output.flatten(1)
-        hidden = output.last_hidden_state
-        return hidden[:, 0] if hidden.ndim == 3 else hidden.mean(dim=(2, 3))
+        if torch.is_tensor(output):
+            summary = output
+        elif self._has_pooler and output.get("pooler_output") is not None:
+            summary = output.pooler_output.flatten(1)
+        else:
+            hidden = output.last_hidden_state
+            summary = hidden[:, 0] if hidden.ndim == 3 else hidden.mean(dim=(2, 3))
+        return summary.float().cpu().numpy()
 
-    def _load(self) -> None:
+    def _load(self) -> Any:
+        torch, transformers = self._libraries()
+        try:
+            model, missing = self._read(transformers)
+        except UnavailableError:
+            if self._is_local:
+                raise
+            self._download(self.name.partition("@")[0], self._folder.name, _FILES)
+            model, missing = self._read(transformers)
+        # transformers fills whatever a checkpoint lacks with random numbers. A classifier's has no pooler.
+        self._has_pooler = not any("pooler" in key for key in missing)
+        if lacking := sorted(key for key in missing if "pooler" not in key):
+            raise SettingsError(
+                f"'{self.name}' lacks {len(lacking)} of the weights of a {type(model).__name__}, such as "
+                f"{lacking[0]}, so its features would be random. Choose the model that it was tuned from."
+            )
+        if model.config.model_type == "vit_mae":  # It would hide a random three quarters of each picture.
+            model.config.mask_ratio = 0.0
+        gpus = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+        model = model.float().eval().to(next((gpu for gpu, there in gpus.items() if there), "cpu"))
+        self._check_repeatable(model)
+        return model
+
+    def _check_repeatable(self, model: Any) -> None:
+        probe = self._processor(images=[Image.radial_gradient("L").convert("RGB")], return_tensors="pt")
+        first, second = self._features(model, probe), self._features(model, probe)
+        if not np.linalg.norm(first - second) <= 0.01 * np.linalg.norm(first):
+            raise SettingsError(f"'{self.name}' gives other features each time. Choose another model.")
+
+    def _read(self, transformers: Any) -> tuple[Any, list[str]]:
+        folder, options = str(self._folder), {"local_files_only": True, "trust_remote_code": False}
+        try:
+            self._processor = transformers.AutoImageProcessor.from_pretrained(folder, **options)
+            model, notes = transformers.AutoModel.from_pretrained(
+                folder, use_safetensors=True, output_loading_info=True, **options
+            )
+        except Exception as error:  # The type depends on the model and on the library's version.
+            cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
+            raise self._unavailable(cause.rstrip(".")) from error
+        return model, list(notes["missing_keys"])
+
+    def _download(self, repository: str, revision: str, names: Sequence[str]) -> None:
+        try:
+            download(repository, revision, names)
+        except UnavailableError as error:
+            raise self._unavailable(str(error)) from error
+
+    def _unavailable(self, cause: str) -> UnavailableError:
+        return UnavailableError(
+            f"'{self.name}' could not be loaded as a vision model with safetensors weights: {cause}. Check "
+            "the name, the network and that all of the torch extra is installed, or give the model's folder."
+        )
+
+    def _libraries(self) -> tuple[Any, Any]:
         try:
             import torch
             import transformers
@@ -70,24 +153,4 @@ class HubModel(Encoder):
                 f"The encoder '{self.name}' needs the torch extra: pip install 'wsdg[torch]'. "
                 "DINOv2-small does not: to read it from a folder, set WSDG_WEIGHTS to that folder."
             ) from error
-        self._processor = self._fetch(transformers.AutoImageProcessor)
-        model, notes = self._fetch(transformers.AutoModel, use_safetensors=True, output_loading_info=True)
-        # A classifier's checkpoint has no pooler, and transformers fills one with random numbers.
-        self._has_pooler = not any("pooler" in key for key in notes["missing_keys"])
-        gpus = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-        self._model = model.float().eval().to(next((gpu for gpu, there in gpus.items() if there), "cpu"))
-
-    def _fetch(self, loader: Any, **options: Any) -> Any:
-        """From the hub's local cache if it is there, so that no network is needed."""
-        with suppress(Exception):
-            return loader.from_pretrained(
-                self.name, local_files_only=True, trust_remote_code=False, **options
-            )
-        try:
-            return loader.from_pretrained(self.name, trust_remote_code=False, **options)
-        except Exception as error:  # The type depends on the model, the library's version and the network.
-            cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
-            raise UnavailableError(
-                f"'{self.name}' could not be loaded as a vision model with safetensors weights: {cause} "
-                "Check the name and the network, or give a folder that holds the model."
-            ) from error
+        return torch, transformers

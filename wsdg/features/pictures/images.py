@@ -1,28 +1,40 @@
 """Decode a picture as a viewer would show it, and make its thumbnail."""
 
+import warnings
 from contextlib import nullcontext, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from io import BytesIO
 from threading import Lock
 
-import numpy as np
-from pi_heif import register_heif_opener
 from PIL import Image, ImageCms, ImageOps
 
 from wsdg.errors import DataError
 from wsdg.features.filetypes import file_type
+from wsdg.features.pictures.depth import MAX_PIXELS, check_size, deep_tiff, eight_bits
 
-MAX_PIXELS = 250_000_000
 THUMBNAIL_SIDE = 256
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM")
+_PLUGINS = {
+    "a JPEG": "JPEG",
+    "a PNG": "PNG",
+    "a GIF": "GIF",
+    "a WebP": "WEBP",
+    "a BMP": "BMP",
+    "a TIFF": "TIFF",
+    "an AVIF": "AVIF",
+    "a HEIC": "HEIF",
+    "a JPEG 2000": "JPEG2000",
+    "a Netpbm picture": "PPM",
+}
 _LARGE_PIXELS = 20_000_000
 _one_large_at_a_time = Lock()
+_registering = Lock()
 
-register_heif_opener()
 if Image.MAX_IMAGE_PIXELS is not None:
     # Pillow's own guard is below the 200 megapixels of some phone cameras.
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+# It warns of damaged EXIF data without naming the file, and such a picture is read all the same.
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
 
 
 def open_image(data: bytes, at_least: int | None = None) -> Image.Image:
@@ -35,11 +47,11 @@ def open_image(data: bytes, at_least: int | None = None) -> Image.Image:
     if found.kind != "picture":
         raise DataError(f"{found.name}, not a picture")
     try:
-        return _decode(data, at_least)
+        return _decode(_opened(data, _PLUGINS[found.name]), at_least)
     except DataError:
         raise
     except Image.DecompressionBombError as error:
-        raise DataError(_too_large(f"over {2 * MAX_PIXELS / 1e6:,.0f}")) from error
+        raise DataError(f"a picture of over {MAX_PIXELS / 1e6:.0f} megapixels; scale it down") from error
     except MemoryError as error:
         raise DataError(f"{found.name} too large for the free memory; scale it down") from error
     except Exception as error:  # Pillow's decoders raise almost any type on damaged bytes.
@@ -55,14 +67,31 @@ def thumbnail(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def _too_large(megapixels: str) -> str:
-    return f"a picture of {megapixels} megapixels, and the limit is {MAX_PIXELS / 1e6:,.0f}; scale it down"
+def _opened(data: bytes, plugin: str) -> Image.Image:
+    """Read the header. ``Image.open`` would print its own warning on a picture that is then refused."""
+    if plugin == "TIFF" and (deep := deep_tiff(data)) is not None:
+        return deep
+    if plugin == "HEIF" and b"avif" in data[8 : int.from_bytes(data[:4])]:  # One container holds both.
+        plugin = "AVIF"
+    with _registering:
+        Image.init()
+        if plugin == "HEIF":
+            _register_heic()
+    image = Image.OPEN[plugin][0](BytesIO(data), "")
+    check_size(*image.size)
+    return image
 
 
-def _decode(data: bytes, at_least: int | None) -> Image.Image:
-    image: Image.Image = Image.open(BytesIO(data), formats=_FORMATS)
-    if image.width * image.height > MAX_PIXELS:
-        raise DataError(_too_large(f"{image.width * image.height / 1e6:,.0f}"))
+@cache
+def _register_heic() -> None:
+    try:
+        from pillow_heif import register_heif_opener
+    except ImportError as error:
+        raise DataError("a HEIC, which needs the heic extra: pip install 'wsdg[heic]'") from error
+    register_heif_opener()
+
+
+def _decode(image: Image.Image, at_least: int | None) -> Image.Image:
     if at_least and image.format in ("JPEG", "MPO"):
         image.draft(None, (at_least, at_least))
     with _one_large_at_a_time if image.width * image.height > _LARGE_PIXELS else nullcontext():
@@ -70,25 +99,13 @@ def _decode(data: bytes, at_least: int | None) -> Image.Image:
         with suppress(Exception):  # Viewers ignore broken EXIF data.
             ImageOps.exif_transpose(image, in_place=True)
         profile = image.info.get("icc_profile")
-        image = _on_white(_eight_bits(image))
+        image = _on_white(eight_bits(image))
         if at_least and min(image.size) >= 2 * at_least:
             image = image.reduce(min(image.size) // at_least)
     transform = _to_srgb(profile, image.mode) if isinstance(profile, bytes) else None
     image = transform.apply(image) if transform else image.convert("RGB")
     image.info = {}
     return image
-
-
-def _eight_bits(image: Image.Image) -> Image.Image:
-    """Scale 16-bit, 32-bit and floating-point grey, which Pillow's ``convert`` would clip to white."""
-    if image.mode[0] not in "IF":
-        return image
-    values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
-    white = 1 if image.mode == "F" else 65535
-    low, high = min(0, values.min()), max(white, values.max())
-    if "transparency" in image.info:
-        values[values == image.info["transparency"]] = high
-    return Image.fromarray(np.rint((values - low) * (255 / (high - low))).astype(np.uint8))
 
 
 def _on_white(image: Image.Image) -> Image.Image:

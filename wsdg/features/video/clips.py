@@ -161,10 +161,15 @@ def _fitted(width: float, height: float, side: int) -> tuple[int, int]:
 
 
 def _upright(frame: Any, stream: Any, side: int) -> Array:
-    """Scale to square pixels, and turn as the file asks."""
+    """Scale to square pixels, and turn and mirror as the file asks."""
     width, height = _fitted(frame.width * float(stream.sample_aspect_ratio or 1), frame.height, side)
     pixels = frame.to_ndarray(width=width, height=height, format="rgb24", interpolation="AREA")
-    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is not None:
+        # The pixel at (x, y) is shown at (a x + c y, b x + d y). An angle alone cannot express a mirror.
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        pixels, across, down = (pixels.swapaxes(0, 1), c, b) if abs(b) > abs(a) else (pixels, a, d)
+        pixels = pixels[:: -1 if down < 0 else 1, :: -1 if across < 0 else 1]
+    return np.ascontiguousarray(pixels)
 
 
 def _from_array(frame: Array, side: int) -> Array:

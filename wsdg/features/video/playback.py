@@ -18,7 +18,7 @@ def playable(data: bytes) -> tuple[bytes, str]:
 
     It is VP8 in WebM, since some builds of Chromium and Firefox lack H.264 and none plays AVI.
     """
-    cache, key = Cache("previews-1"), hashlib.sha256(data).hexdigest()
+    cache, key = Cache("previews-2"), hashlib.sha256(data).hexdigest()
     if (preview := cache.get(key)) is None:
         preview = _transcode(Clip(data))
         cache.put(key, preview)

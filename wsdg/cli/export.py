@@ -1,0 +1,19 @@
+"""``wsdg export``."""
+
+from pathlib import Path
+
+from wsdg.cli.terminal import note, say
+from wsdg.exports.onnx_file import export_onnx
+from wsdg.models.auto import AutoWSDG
+from wsdg.store.model_file import load_model
+
+
+def export_model(model_file: Path, out: Path) -> None:
+    """Write the model and its encoder as one ONNX file."""
+    model = load_model(model_file)
+    export_onnx(model, out)
+    if model.reference_ is None:
+        note("This model file keeps no samples, so nothing will be unfamiliar. Train again to get the flag.")
+    if not isinstance(model, AutoWSDG):
+        note("This method's probabilities rank the classes, but are not calibrated. AutoWSDG's are.")
+    say(f"Wrote {out}: {len(model.classes_):,} classes, {out.expanduser().stat().st_size / 1e6:.0f} MB.")
