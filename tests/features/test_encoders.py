@@ -1,4 +1,3 @@
-import os
 import sys
 
 import numpy as np
@@ -7,24 +6,17 @@ from PIL import Image, ImageDraw
 from safetensors.numpy import load_file, save_file
 from scipy.special import erf, softmax
 
+from tests.networks import weights_file
 from tests.pictures import smooth_picture
 from wsdg.arrays import unit_rows
+from wsdg.data.demo import load_demo
 from wsdg.errors import SettingsError, UnavailableError
 from wsdg.features.encoders import ENCODERS, get_encoder, same_space
 from wsdg.features.networks.dinov2 import picture_graph
 from wsdg.features.networks.engines import onnx_runtime
 from wsdg.features.pictures.dinov2 import DINOV2, Dinov2
 from wsdg.features.pictures.hub import HubModel
-
-
-@pytest.fixture(scope="module")
-def weights_file():
-    try:
-        return DINOV2.file()
-    except UnavailableError:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip("The DINOv2 weights are not on this machine and could not be downloaded.")
+from wsdg.features.pictures.images import open_image
 
 
 def cubic_weights(size, new_size):
@@ -71,17 +63,29 @@ def plain_dinov2(w, picture):
     return norm(x, "layernorm")[0]
 
 
-def test_dinov2_is_the_published_network_and_then_needs_no_weights(weights_file, tmp_path, monkeypatch):
+def test_dinov2_is_the_published_network_and_then_needs_no_weights(tmp_path, monkeypatch):
+    weights = weights_file(DINOV2)
     monkeypatch.setenv("WSDG_CACHE", str(tmp_path))
-    monkeypatch.setenv("WSDG_WEIGHTS", str(weights_file.parent))
+    monkeypatch.setenv("WSDG_WEIGHTS", str(weights.parent))
     monkeypatch.setenv("WSDG_ENGINE", "float32")
     pictures = [smooth_picture(seed, (224, 224)) for seed in range(2)]
     features = Dinov2().encode(pictures)
-    reference = plain_dinov2(load_file(weights_file), np.asarray(pictures[1]))
+    reference = plain_dinov2(load_file(weights), np.asarray(pictures[1]))
     np.testing.assert_allclose(features[1], reference, atol=2e-3)
     assert np.abs(features[0] - reference).max() > 0.5
     monkeypatch.setenv("WSDG_WEIGHTS", str(tmp_path / "gone"))
     np.testing.assert_array_equal(Dinov2().encode(pictures[1:]), features[1:])
+
+
+def test_every_engine_gives_the_features_that_saved_models_were_trained_on():
+    """The demos' features were computed in float32 by the first release."""
+    weights_file(DINOV2)
+    demo = load_demo().take(np.arange(0, 600, 100))
+    pictures = [open_image(demo.media.original(name)) for name in demo.ids]
+    usual, fast = (unit_rows(get_encoder(name).encode(pictures)) for name in ("dinov2-small", "fast"))
+    assert (usual * unit_rows(demo.features)).sum(axis=1).min() > 0.999
+    assert (fast @ usual.T).argmax(axis=1).tolist() == list(range(6))
+    assert not same_space("fast", "dinov2-small")
 
 
 def test_missing_and_other_weights_are_refused(tmp_path, monkeypatch):
@@ -149,3 +153,22 @@ def test_a_classifiers_untrained_pooler_is_not_used(tmp_path):
     first, second = (HubModel(str(tmp_path)).encode([smooth_picture(0), smooth_picture(1)]) for _ in range(2))
     np.testing.assert_array_equal(first, second)
     assert np.abs(first[0] - first[1]).max() > 0.1
+
+
+def test_a_model_whose_weights_did_not_all_load_is_refused(tmp_path):
+    transformers = pytest.importorskip("transformers")
+    vision = tiny_model(tmp_path, "CLIPVisionModel", "CLIPVisionConfig").config.to_dict()
+    text = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    config = transformers.CLIPConfig(vision_config=vision, text_config=text)
+    transformers.CLIPModel(config).save_pretrained(tmp_path)
+    assert HubModel(str(tmp_path)).encode([smooth_picture(0)]).shape == (1, 512)
+    transformers.CLIPForImageClassification(config).save_pretrained(tmp_path)
+    with pytest.raises(SettingsError, match="would be random"):
+        HubModel(str(tmp_path)).encode([smooth_picture(0)])
+
+
+def test_a_masked_autoencoder_sees_the_whole_picture(tmp_path):
+    tiny_model(tmp_path, "ViTMAEModel", "ViTMAEConfig")
+    first, again, other = HubModel(str(tmp_path)).encode([smooth_picture(seed) for seed in (0, 0, 1)])
+    np.testing.assert_allclose(first, again, atol=1e-4)
+    assert np.abs(first - other).max() > 0.1
