@@ -10,8 +10,8 @@ from sklearn.metrics import average_precision_score, f1_score
 from sklearn.svm import SVC
 
 from benchmarks.common import data_parser, print_table
-from benchmarks.tasks import fit_cleanlab, fresh_draws, is_wrong, kind_of, office_split, suite
-from wsdg.arrays import encode, unit_rows
+from benchmarks.tasks import fit_cleanlab, fresh_draws, is_wrong, kind_of, office_split, rare_looks, suite
+from wsdg.arrays import Array, encode, unit_rows
 from wsdg.data.dataset import Dataset
 from wsdg.data.loading import load
 from wsdg.models.auto import AutoWSDG
@@ -72,8 +72,17 @@ def clean_rows(data: Path) -> Iterator[list[str]]:
         ]
 
 
+def rare_rows(data: Path) -> Iterator[list[str]]:
+    """How many right pictures of a look that is rare in their class are flagged, over five draws."""
+    counts: dict[str, Array] = {}
+    for name, X, labels, is_rare in chain.from_iterable(rare_looks(data, seed) for seed in range(5)):
+        flagged = AutoWSDG().fit(X, labels).outliers_[is_rare]
+        counts[name] = counts.get(name, 0) + np.array([flagged.sum(), len(flagged)])
+    yield from ([name, f"{flagged} of {total}"] for name, (flagged, total) in counts.items())
+
+
 def main() -> None:
-    """Print the tables for the suite, the fresh draws and clean data."""
+    """Print the tables for the suite, the fresh draws, clean data and rare looks."""
     parser = data_parser(__doc__)
     parser.add_argument("--draws", type=int, default=2, help="how many fresh noise draws to add")
     arguments = parser.parse_args()
@@ -81,6 +90,7 @@ def main() -> None:
     if arguments.draws:
         print_means(chain.from_iterable(fresh_draws(arguments.data, seed) for seed in range(arguments.draws)))
     print_table(["trained on", "flagged", "SVM", "AutoWSDG"], clean_rows(arguments.data))
+    print_table(["rare look, four a class", "flagged"], rare_rows(arguments.data))
 
 
 if __name__ == "__main__":

@@ -12,10 +12,20 @@ from sklearn.model_selection import GridSearchCV
 
 from wsdg.arrays import Array, encode
 from wsdg.data.dataset import Dataset
+from wsdg.data.demo import load_demo
 from wsdg.data.loading import load
 from wsdg.data.noise import inject_noise
 
 KINDS = ("uniform", "pair", "clutter", "human", "real")
+# Pascal's classes, as the emoji demo would file them.
+_DRAWN = {
+    "bird": "bird",
+    "car": "vehicle",
+    "bus": "vehicle",
+    "dog": "mammal",
+    "cat": "mammal",
+    "horse": "mammal",
+}
 
 
 def kind_of(task: Dataset) -> str:
@@ -63,6 +73,28 @@ def fresh_draws(data: Path, seed: int) -> Iterator[Dataset]:
     cifar = load(data / "cifar10n_50k.npz")
     for size in (800, 1500):
         yield replace(_draw(cifar, size, rng), name=f"cifar{size}-human40")
+
+
+def rare_looks(data: Path, seed: int) -> Iterator[tuple[str, Array, Array, Array]]:
+    """A name, features, right labels, and which rows are the four of another look that each class got."""
+    rng = np.random.default_rng(seed)
+    office, emoji = load(data / "office_caltech_dinov2.npz"), load_demo("emoji").test
+    pascal = task(data, "pascal-uniform20")
+    assert pascal.true_labels is not None
+    kinds = np.array([_DRAWN.get(label, "") for label in pascal.true_labels])
+    shop, webcam, caltech = (office_split(office, initial).train for initial in "awc")
+    pairs = {
+        "webcam pictures among Amazon's": (shop, webcam),
+        "Caltech pictures among Amazon's": (shop, caltech),
+        "emoji among Pascal's photos": (replace(pascal, labels=kinds).take(kinds != ""), emoji),
+    }
+    for name, (usual, rare) in pairs.items():
+        rows = np.concatenate([rng.permutation(np.flatnonzero(rare.labels == c))[:4] for c in usual.classes])
+        X, labels = (
+            np.vstack([usual.features, rare.features[rows]]),
+            np.append(usual.labels, rare.labels[rows]),
+        )
+        yield name, X, labels, np.arange(len(X)) >= len(usual)
 
 
 def _draw(dataset: Dataset, size: int, rng: np.random.Generator) -> Dataset:
