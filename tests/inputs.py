@@ -1,12 +1,14 @@
 """Small folders, zips and tables for the tests of the readers."""
 
 import io
+import tarfile
 import zipfile
 import zlib
 
 import numpy as np
 from PIL import Image
 
+import wsdg
 from wsdg.data.dataset import COLUMNS
 
 
@@ -49,3 +51,24 @@ def saved(save, *values, **named):
 def contents(dataset):
     """Every column as plain lists, to compare data sets."""
     return {name: None if (column := getattr(dataset, name)) is None else column.tolist() for name in COLUMNS}
+
+
+def tarred(files, mode="w"):
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode=mode) as archive:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return stream.getvalue()
+
+
+def load(files, **options):
+    """Load {name: bytes or text} as an upload."""
+    uploads = [(name, data.encode() if isinstance(data, str) else data) for name, data in files.items()]
+    return wsdg.load(uploads, "pixels", **options)
+
+
+def told(dataset, *words):
+    """Whether one warning has all the words."""
+    return any(all(word in warning for word in words) for warning in dataset.warnings)

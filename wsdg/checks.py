@@ -60,6 +60,11 @@ def check_labels(y: Any, n_samples: int) -> tuple[Array, Array]:
         y = np.fromiter(y, dtype=object, count=len(y))  # NumPy would turn these into strings or columns
     y = column_or_1d(y, warn=True)
     check_length("y", len(y), n_samples)
+    if len(gaps := _missing_labels(y)):
+        raise DataError(
+            f"The labels of {len(gaps)} of {len(y)} rows are missing (None, NaN or empty; the first is row "
+            f"{gaps[0]}). Remove those rows or label them."
+        )
     if y.dtype.kind == "f":
         check_finite(y[:, None], "The labels")
         check_classification_targets(y)
@@ -70,6 +75,16 @@ def check_labels(y: Any, n_samples: int) -> tuple[Array, Array]:
             "Add samples of another class."
         )
     return classes, codes
+
+
+def _missing_labels(y: Array) -> Array:
+    """The rows without a label. Turning a column into text leaves its gaps as 'nan' or '<NA>'."""
+    from pandas import Series
+
+    if y.dtype.kind in "biu":
+        return np.empty(0, dtype=int)
+    labels = Series(y)
+    return np.flatnonzero(labels.isna() | labels.isin(["", "nan", "<NA>"]))
 
 
 def check_memory(n_bytes: float, what: str, alternative: str) -> None:

@@ -32,7 +32,7 @@ def attempt(files, **options):
         return None
     assert len(data) == len(set(data.ids.tolist())) > 0
     assert data.features.ndim == 2 and data.features.shape[1] and np.isfinite(data.features).all()
-    assert not options.get("labelled", True) or all(data.labels.tolist())
+    assert not options.get("labelled", True) or all([*data.train.labels, *data.test.labels])
     assert all(reason for _, reason in data.skipped)
     return data
 

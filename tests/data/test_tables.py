@@ -128,7 +128,7 @@ def test_without_a_header_no_row_is_lost(name, data):
         ("t.npz", SAME_TABLE["plain.npz"][:200], "cut off"),
         ("t.mat", SAME_TABLE["sparse.mat"][:200], "cut off"),
         ("t.npy", SAME_TABLE["records.npy"].replace(b"N\0\0\0", b"N\0\0\xff"), "damaged"),
-        ("t.tar.gz", b"\x1f\x8b", "Unpack"),
+        ("t.csv.gz", b"\x1f\x8b", "Unpack"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",
 )

@@ -13,8 +13,8 @@ from wsdg.cleaning.review import DROP, KEEP, Decision, Review, decided
 from wsdg.cleaning.suspects import CUTOFF
 from wsdg.cleaning.verdicts import Verdicts
 from wsdg.data.dataset import NO_LABEL, Dataset
+from wsdg.data.readers.formats.sheets import read_sheet
 from wsdg.data.readers.samples import count, some
-from wsdg.data.readers.sheets import read_sheet
 from wsdg.data.readers.sources import Input, open_source
 from wsdg.errors import DataError
 from wsdg.output import as_typed

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +14,18 @@ from wsdg.data.bags import with_bags
 from wsdg.data.dataset import Dataset
 from wsdg.data.demo import DEMOS, load_demo
 from wsdg.data.loading import load
-from wsdg.data.readers.columns import ColumnError
 from wsdg.errors import DataError, SettingsError
 from wsdg.methods import get_method
 from wsdg.output import output_path
 
 SHOWN = 10
+_FLAGS = (
+    (r"columns=\{'(\w+)': None\}", r"--column \1="),
+    (r"columns=\{'(\w+)': '(.*?)'\}", r"--column '\1=\2'"),
+    (r"columns=\{'(\w+)': \.\.\.\}", r"--column ROLE=NAME, as in --column \1=NAME"),
+    ("with layout=", "with --layout"),
+    ("with text_encoding=", "with --text-encoding"),
+)
 
 
 def load_data(source: DataOptions, encoder: str | None = None, **extra: Any) -> Dataset:
@@ -35,15 +43,23 @@ def load_data(source: DataOptions, encoder: str | None = None, **extra: Any) -> 
         "layout": source.layout,
         "bags": source.bags,
         "cluster": source.cluster,
+        "text_encoding": source.text_encoding,
     }
     if chosen := source.encoder or encoder:
         given["encoder"] = chosen
     columns = extra.pop("columns", {}) | _picks(source.columns)
     try:
-        return load(source.data, columns=columns, **given, **extra)
-    except ColumnError as error:
-        advice, found, _ = str(error).partition(" with columns={")
-        raise DataError(f"{advice} with --column ROLE=NAME." if found else advice) from error
+        dataset = load(source.data, columns=columns, **given, **extra)
+    except DataError as error:
+        raise DataError(_in_flags(str(error))) from error
+    return replace(dataset, warnings=list(map(_in_flags, dataset.warnings)))
+
+
+def _in_flags(message: str) -> str:
+    """Spell the remedy, which names an argument of ``load``, as a flag."""
+    for argument, flag in _FLAGS:
+        message = re.sub(argument, flag, message)
+    return message
 
 
 def account(dataset: Dataset) -> str:

@@ -56,6 +56,9 @@ class DataOptions:
         Option(metavar="data|rank|cluster", help="Where bags come from. [default: data, else rank]"),
     ] = None
     cluster: Cluster = None
+    text_encoding: Annotated[
+        str | None, Option(metavar="NAME", help="For names and text that are not UTF-8, such as gbk.")
+    ] = None
 
 
 def reads_data(command: Callable[..., None]) -> Callable[..., None]:

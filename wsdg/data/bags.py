@@ -9,10 +9,11 @@ from sklearn.utils import check_random_state
 
 from wsdg.arrays import Array, Seed, encode, groups, unit_rows
 from wsdg.checks import check_count, check_length
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NOT_GIVEN, Dataset
 from wsdg.data.readers.samples import as_text
 from wsdg.errors import SettingsError
 from wsdg.progress import report
+from wsdg.threads import one_thread
 
 BAG_MODES = ("data", "rank", "cluster")
 
@@ -39,6 +40,7 @@ def random_bags(y: Array, bag_size: int, random_state: Seed = None) -> Array:
     return rank_bags(y[order], bag_size)[np.argsort(order)]
 
 
+@one_thread()
 def cluster_bags(X: Array, y: Array, bag_size: int, random_state: Seed = 0) -> Array:
     """Number bags of similar samples, as large as those of :func:`rank_bags`.
 
@@ -88,7 +90,7 @@ def with_bags(dataset: Dataset, mode: str | None, bag_size: int = 5) -> Dataset:
         pairs = list(zip(dataset.labels.tolist(), dataset.bags.tolist(), strict=True))
         is_shared = len({pair for pair in pairs if pair[1]}) > len({bag for _, bag in pairs if bag})
         names = np.array([f"{label}/{bag}" if is_shared else bag for label, bag in pairs], dtype=object)
-        loose = np.flatnonzero(dataset.bags == "")
+        loose = np.flatnonzero(dataset.bags == NOT_GIVEN)
         names[loose] = _cut(dataset, loose, "rank", bag_size)
     return replace(dataset, bags=as_text(names), reading={**dataset.reading, "bags": mode or "data"})
 
@@ -106,5 +108,6 @@ def _cut(dataset: Dataset, rows: Array, mode: str, bag_size: int) -> Array:
         else:
             numbers = rank_bags(labels, bag_size)
         kind = "test" if is_test[members[0]] else mode
-        names[members] = [f"{labels[0]}/{kind} {number + 1}" for number in numbers]
+        titles = [f"{labels[0]}/{kind} {number + 1}" for number in range(numbers.max() + 1)]
+        names[members] = np.array(titles, dtype=object)[numbers]
     return names

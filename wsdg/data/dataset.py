@@ -145,8 +145,9 @@ class Dataset:
 
     @cached_property
     def train(self) -> "Dataset":
-        """The training rows: all of them where the data has no split."""
-        return self.take(~self.test_mask) if self.test_mask.any() else self
+        """The rows to learn from: not the test rows, nor unlabelled ones where others have labels."""
+        rows = ~self.test_mask & (self.labels != NO_LABEL if self.classes else True)
+        return self if rows.all() else self.take(rows)
 
     @cached_property
     def test(self) -> "Dataset":

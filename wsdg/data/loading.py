@@ -1,30 +1,34 @@
-"""Load a data set from a folder, a zip, an upload or a feature table."""
+"""Load a data set from a folder, an archive, an upload, a table or a list of pictures."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 
 from wsdg.checks import check_choice, check_count
 from wsdg.data.bags import BAG_MODES, with_bags
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, Dataset
 from wsdg.data.readers.assembly import assemble
 from wsdg.data.readers.columns import Picks, check_picks
+from wsdg.data.readers.formats.text import check_encoding
+from wsdg.data.readers.kinds import PICKLE_SUFFIXES, TABLE_SUFFIXES, likely_pictures
 from wsdg.data.readers.layouts import check_layout
-from wsdg.data.readers.metadata import is_metadata
-from wsdg.data.readers.pictures import likely_pictures, read_pictures
+from wsdg.data.readers.layouts.listings import is_metadata
+from wsdg.data.readers.objects import is_upload, read_objects
+from wsdg.data.readers.pictures import read_pictures
 from wsdg.data.readers.samples import Samples, some, stack
 from wsdg.data.readers.sources import Input, Source, open_source
-from wsdg.data.readers.tables import PICKLE_SUFFIXES, TABLE_SUFFIXES, read_tables
-from wsdg.errors import DataError
+from wsdg.data.readers.tables.files import read_tables
+from wsdg.errors import DataError, SettingsError
 from wsdg.progress import report
 
 
 def load(
-    path: Input,
+    path: Input | Any,
     encoder: str = "dinov2-small",
     *,
-    test: Input | None = None,
+    test: Input | Any = None,
     layout: str | None = None,
     columns: Picks | None = None,
     bags: str | None = None,
@@ -32,13 +36,16 @@ def load(
     labelled: bool = True,
     cluster: str | None = None,
     codebook: Any = None,
+    labels: Iterable[Any] | None = None,
+    text_encoding: str | None = None,
 ) -> Dataset:
     """Read pictures, clips or a feature table. Whatever is found and not loaded is listed in ``skipped``.
 
     Parameters
     ----------
-    path : path, or list of (name, bytes)
-        A folder, a zip, a table, or uploaded files with their relative paths. docs/inputs.md has the forms.
+    path : path, DataFrame, or list
+        A folder, an archive or a table; a DataFrame of features or of pictures' paths; a list of paths or
+        PIL images; or uploaded files as (relative path, bytes) pairs. docs/inputs.md has the forms.
     encoder : str
         What turns pictures into features; ``"pixels"`` needs no download. A table has no use for it.
     test : like ``path``, optional
@@ -54,44 +61,82 @@ def load(
     bag_size : int
         The size of the bags that are cut here.
     labelled : bool
-        False for samples to predict: those without a label are then kept, with an empty one.
+        False for samples to predict. No labels are needed then, and samples without one are kept, with
+        an empty one. Columns that ``columns`` names may be absent, except for a list of features.
     cluster : str, optional
         The address of a Dask scheduler that encodes the pictures.
     codebook : optional
         A model's ``codebook_``, to describe new clips as its training clips were.
+    labels : sequence, optional
+        The class of each item of a list, or of each row of a DataFrame.
+    text_encoding : str, optional
+        The encoding of file names and text that are not UTF-8, such as ``"gbk"``.
+
+    Returns
+    -------
+    Dataset
+        A row for each sample. Read its ``warnings``: they say how doubtful input was understood.
 
     Raises
     ------
     DataError
         If nothing can be loaded. Its subclass ``ColumnError`` lists the ``candidates`` for ``columns``.
+
+    Examples
+    --------
+    >>> data = wsdg.load("crawl/")  # doctest: +SKIP
+    >>> model = wsdg.AutoWSDG().fit(data.train.features, data.train.labels)  # doctest: +SKIP
     """
     if bags is not None:
         check_choice("bags", bags, BAG_MODES)
     check_count("bag_size", bag_size)
-    samples = read_samples(path, test=test, layout=layout, columns=columns, labelled=labelled)
-    dataset = assemble(samples, encoder, labelled=labelled, cluster=cluster, codebook=codebook)
+    try:
+        samples = read_samples(
+            path,
+            test=test,
+            layout=layout,
+            columns=columns,
+            labelled=labelled,
+            labels=labels,
+            text_encoding=text_encoding,
+        )
+        dataset = assemble(samples, encoder, labelled=labelled, cluster=cluster, codebook=codebook)
+    except MemoryError as error:
+        raise DataError("The data does not fit in the memory that is free. Load a part of it.") from error
     return with_bags(dataset, bags, bag_size)
 
 
 def read_samples(
-    path: Input,
+    path: Input | Any,
     *,
-    test: Input | None = None,
+    test: Input | Any = None,
     layout: str | None = None,
     columns: Picks | None = None,
     labelled: bool = True,
+    labels: Iterable[Any] | None = None,
+    text_encoding: str | None = None,
 ) -> Samples:
     """The quick half of :func:`load`: everything but encoding the pictures."""
     picks = columns or {}
     check_picks(picks)
     layout = None if layout is None else check_layout(layout)
+    encoding = check_encoding(text_encoding) if text_encoding else None
+
+    def read(data: Any, labels: Any = None, classes: Collection[str] = ()) -> Samples:
+        if not isinstance(data, str | os.PathLike) and not is_upload(data):
+            return read_objects(data, labels, picks, labelled)
+        if labels is not None:
+            raise SettingsError(
+                "labels goes with a list of pictures or a DataFrame. Put a file of labels beside the "
+                "pictures, and load their folder."
+            )
+        return _read(open_source(data, encoding), picks, labelled, layout, classes)
+
     report("Reading the files", 0, 1)
-    samples = _read(open_source(path), picks, labelled, layout)
+    samples = read(path, labels)
     if test is None:
         return samples
-    held_out = _read(
-        open_source(test), picks, labelled, layout, set(samples.columns["label"].tolist()) - {""}
-    )
+    held_out = read(test, classes=set(samples.columns["label"].tolist()) - {NO_LABEL})
     held_out.name, held_out.columns["split"] = "test", np.full(len(held_out), "test")
     if held_out.files:
         held_out.rename(f"test/{name}" for name in held_out.columns["id"])
@@ -102,7 +147,7 @@ def read_samples(
 
 
 def _read(
-    source: Source, picks: Picks, labelled: bool, layout: str | None, classes: Collection[str] = ()
+    source: Source, picks: Picks, labelled: bool, layout: str | None, classes: Collection[str]
 ) -> Samples:
     if not source.files:
         reasons = some(f"{name}: {reason}" for name, reason in source.skipped)
@@ -116,6 +161,8 @@ def _read(
         samples = read_pictures(source, picks, labelled, layout, classes)
     samples.name = source.name
     samples.skipped += source.skipped
+    samples.folders = source.folders
+    samples.warnings += source.warnings
     return samples
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from wsdg.data.readers.sources import Content, read_content
 from wsdg.errors import DataError
@@ -13,6 +14,8 @@ class SourceMedia:
 
     files: Mapping[str, Content]
     thumbnails: Mapping[str, bytes]
+    folders: tuple[Path, ...] = ()
+    """The folders on disk that were loaded whole."""
 
     def thumbnail(self, sample_id: str) -> bytes | None:
         """A small picture; a key frame for a clip."""

@@ -7,7 +7,7 @@ from sklearn.utils import check_random_state
 
 from wsdg.arrays import Seed, encode, groups
 from wsdg.checks import check_choice, check_number
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, Dataset
 from wsdg.errors import DataError
 
 
@@ -22,7 +22,7 @@ def inject_noise(dataset: Dataset, share: float, kind: str = "uniform", random_s
     if share == 0:
         return dataset
     rng = check_random_state(random_state)
-    train = np.flatnonzero(~dataset.test_mask)
+    train = np.flatnonzero(~dataset.test_mask & (dataset.labels != NO_LABEL))
     classes, codes = encode(dataset.labels[train])
     if len(classes) < 2:
         raise DataError("Label noise needs at least two classes. Add samples of another class.")

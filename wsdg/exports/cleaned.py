@@ -115,14 +115,7 @@ def check_destination(path: str | os.PathLike[str], force: bool = False) -> Path
 
 
 def _source_folders(dataset: Dataset) -> set[Path]:
-    """The folders that the files were loaded from: a sample's id is its path below one of them."""
-    if not isinstance(dataset.media, SourceMedia):
-        return set()
-    folders = set()
-    for sample, is_test in zip(dataset.ids.tolist(), dataset.test_mask.tolist(), strict=True):
-        if isinstance(file := dataset.media.files.get(sample), Path):
-            folders.add(file.parents[(sample.removeprefix("test/") if is_test else sample).count("/")])
-    return folders
+    return set(dataset.media.folders) if isinstance(dataset.media, SourceMedia) else set()
 
 
 def _write(dataset: Dataset, decisions: Mapping[str, Decision], create: Callable[[str], IO[bytes]]) -> None:

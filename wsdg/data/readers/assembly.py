@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from wsdg.arrays import Array
-from wsdg.data.dataset import Dataset
-from wsdg.data.inspection import class_warnings, duplicate_warnings
+from wsdg.data.dataset import NO_LABEL, NOT_GIVEN, Dataset
+from wsdg.data.inspection import inspect
 from wsdg.data.media import SourceMedia
-from wsdg.data.readers.columns import ColumnError, split_named
-from wsdg.data.readers.samples import Samples, count, some
+from wsdg.data.readers.columns import UNLABELLED, ColumnChoice, ColumnError, missing, split_named
+from wsdg.data.readers.samples import GIVEN_ID, Samples, count, some
 from wsdg.data.readers.sources import natural_key
+from wsdg.data.readers.tables.kernels import settle_kernel
 from wsdg.errors import DataError
 
 
@@ -20,34 +21,45 @@ def assemble(
     samples: Samples, encoder: str, *, labelled: bool = True, cluster: str | None = None, codebook: Any = None
 ) -> Dataset:
     """Build the data set. ``samples`` is used up."""
-    _factor_kernel(samples)
-    _scale_kernel(samples)
-    classes_found = set(samples.columns["label"].tolist())
+    settle_kernel(samples)
+    classes_found = set(samples.columns["label"].tolist()) | samples.declared
+    _settle_splits(samples)
     if labelled:
         _share_bag_labels(samples)
-        _skip(samples, samples.columns["label"] == "", "has no label", "without a label")
-    _settle_splits(samples)
+        _skip(
+            samples,
+            (samples.columns["label"] == NO_LABEL) & (samples.text("split") != UNLABELLED),
+            "has no label",
+            "without a label",
+        )
+        samples.warnings += _shared_ids(samples)
     extras = {"encoder": samples.encoder}
     if samples.files:
         extras = _encode(samples, encoder, cluster, codebook)
     else:
-        is_bad = np.asarray(~np.isfinite(samples.columns["features"]).all(axis=1))
+        is_bad = _has_gaps(samples.columns["features"])
         _skip(samples, is_bad, "a feature is missing or not a number", "with NaN or other non-numbers")
     _require_rows(samples)
     dataset = _dataset(samples, extras)
     if not labelled:
         return dataset
-    if dataset.test_mask.all():
+    if not dataset.classes:
+        raise missing("label", samples.name, samples.choice or ColumnChoice((), {}))
+    if (dataset.test_mask | (dataset.labels == NO_LABEL)).all():
         raise DataError(f"'{samples.name}' has test samples only. Add training samples, or drop the split.")
-    warnings = [*samples.warnings, *class_warnings(dataset), *duplicate_warnings(dataset)]
-    if lost := sorted(classes_found - {"", *dataset.classes}):
-        warnings.append(f"Nothing could be loaded for the classes {some(lost)}.")
+    warnings = [*samples.warnings, *inspect(dataset)]
+    if lost := sorted(classes_found - {NO_LABEL, *dataset.classes}):
+        warnings.append(
+            f"Nothing could be loaded for the classes {some(lost, 8)}: they are empty, or unusable."
+        )
     return replace(dataset, warnings=warnings)
 
 
 def _dataset(samples: Samples, extras: dict[str, Any]) -> Dataset:
     columns = samples.columns
-    filled = {role: column for role, column in columns.items() if role != "features" and (column != "").any()}
+    filled = {
+        role: column for role, column in columns.items() if role != "features" and (column != NOT_GIVEN).any()
+    }
     is_test = samples.text("split") == "test"
     return Dataset(
         ids=columns["id"],
@@ -87,34 +99,65 @@ def _require_rows(samples: Samples) -> None:
 def _share_bag_labels(samples: Samples) -> None:
     """A label that is typed once for a bag, as in a merged cell, holds for the whole bag."""
     labels, bags = samples.columns["label"], samples.text("bag")
+    if "bag" not in samples.columns or NO_LABEL not in labels:
+        return
     given = defaultdict(set)
     for bag, label in zip(bags.tolist(), labels.tolist(), strict=True):
         if bag and label:
             given[bag].add(label)
-    rows = [row for row in np.flatnonzero(labels == "") if len(given.get(bags[row], ())) == 1]
+    rows = [row for row in np.flatnonzero(labels == NO_LABEL) if len(given.get(bags[row], ())) == 1]
     if rows:
         labels[rows] = [next(iter(given[bag])) for bag in bags[rows]]
         samples.warnings.append(f"{count(len(rows), 'row')} without a label took the label of their bag.")
 
 
 def _settle_splits(samples: Samples) -> None:
-    """Leave only 'train' and 'test'. Validation rows are the test set where there is no other."""
+    """Leave 'train', 'test' and ``UNLABELLED``. Validation rows are the test set where there is no other."""
     if "split" not in samples.columns:
         return
-    given = samples.columns["split"]
-    meaning = {value: split_named(value) if value else "train" for value in set(given.tolist())}
+    given, codes = np.unique(samples.columns["split"], return_inverse=True)
+    meaning = {value: split_named(value) if value else "train" for value in given.tolist()}
     if unknown := sorted(value for value, split in meaning.items() if split is None):
         raise ColumnError(
             f"The split of '{samples.name}' has the values {some(unknown)}. Use train, test or validation, "
             "or leave the column out with columns={'split': None}.",
             samples.choice,
         )
-    if "validation" in meaning.values():
-        side = "train" if "test" in meaning.values() else "test"
-        meaning = {value: side if split == "validation" else split for value, split in meaning.items()}
+    splits = np.array(list(meaning.values()), dtype="U10")[codes]
+    has_label = samples.columns["label"] != NO_LABEL
+    splits[has_label & (splits == UNLABELLED)] = "validation"
+    if samples.files:
+        splits[~has_label & (splits != "train")] = UNLABELLED
+    if not (splits == "train").any() and "test" not in splits:
+        splits[splits == "validation"] = "train"
+    elif "validation" in splits:
+        side = "train" if (has_label & (splits == "test")).any() else "test"
+        splits[splits == "validation"] = side
         role = "join the training set, as there is a test set" if side == "train" else "are the test set"
         samples.warnings.append(f"The validation samples {role}.")
-    samples.columns["split"] = np.array([meaning[value] for value in given.tolist()], dtype=str)
+    samples.columns["split"] = splits
+
+
+def _shared_ids(samples: Samples) -> list[str]:
+    """Test ids that are also in training, unless each file merely numbers its own rows."""
+    is_test, ids, labels = samples.text("split") == "test", samples.text(GIVEN_ID), samples.columns["label"]
+    if GIVEN_ID not in samples.columns or not is_test.any():
+        return []
+    trained = dict(zip(ids[~is_test].tolist(), labels[~is_test].tolist(), strict=True))
+    tested = dict(zip(ids[is_test].tolist(), labels[is_test].tolist(), strict=True))
+    shared = [name for name in tested if name and name in trained]
+    counts_rows = set(tested) <= set(map(str, range(len(tested) + 1)))
+    if not shared or (counts_rows and any(trained[name] != tested[name] for name in shared)):
+        return []
+    return [
+        f"The training set also has {count(len(shared), 'id')} of the test set: {some(shared)}. "
+        "If they are the same samples, they flatter the test accuracy: remove them from one side."
+    ]
+
+
+def _has_gaps(features: Array) -> Array:
+    with np.errstate(invalid="ignore"):
+        return ~np.isfinite(features.sum(axis=1, dtype=float))
 
 
 def _encode(samples: Samples, encoder: str, cluster: str | None, codebook: Any) -> dict[str, Any]:
@@ -134,49 +177,6 @@ def _encode(samples: Samples, encoder: str, cluster: str | None, codebook: Any) 
     samples.warnings += found.warnings
     samples.keep(found.kept)
     samples.columns["features"], samples.kernel = found.features, found.kernel
-    media = SourceMedia(dict(files[position] for position in found.kept), found.thumbnails)
+    media = SourceMedia(dict(files[position] for position in found.kept), found.thumbnails, samples.folders)
     extras = {"encoder": found.encoder, "codebook": found.codebook, "descriptors": found.descriptors}
     return extras | {"media": media, "digests": np.array(found.digests, dtype=str)}
-
-
-def _factor_kernel(samples: Samples) -> None:
-    """Check a kernel, complete one given against the training rows only, and derive features if need be."""
-    if samples.kernel is None:
-        features = samples.columns.get("features")
-        if features is None or not _looks_like_kernel(features):
-            return
-        samples.kernel = samples.columns.pop("features").astype(float)
-        samples.notes.append("The matrix is square and symmetric, so it was read as a kernel.")
-    from wsdg.checks import check_finite, check_memory
-    from wsdg.kernels import check_kernel_matrix, factor
-
-    kernel = samples.kernel
-    n_known = kernel.shape[1]
-    check_finite(kernel, "The kernel's values")
-    check_kernel_matrix(kernel[:n_known] if (samples.text("split")[n_known:] != "").all() else kernel)
-    if not np.diagonal(kernel).any():
-        raise DataError("The kernel's diagonal is zero, so it holds distances. Give exp(-distance / mean).")
-    if len(kernel) == n_known and "features" in samples.columns:
-        return
-    check_memory(40 * len(kernel) ** 2, "Factoring the kernel", "Give features, or fewer samples.")
-    vectors, back = factor(kernel[:n_known])
-    new = kernel[n_known:] @ back
-    if len(new):
-        samples.kernel = np.hstack([kernel, np.vstack([kernel[n_known:].T, new @ new.T])])
-    with np.errstate(over="ignore"):
-        samples.columns.setdefault("features", np.vstack([vectors, new]).astype(np.float32))
-
-
-def _scale_kernel(samples: Samples) -> None:
-    """Give a kernel a diagonal of ones: what scaling rows to length one does for features."""
-    if samples.kernel is None or np.allclose(samples.kernel.diagonal(), 1, atol=1e-3):
-        return
-    diagonal = samples.kernel.diagonal()
-    lengths = np.sqrt(np.where(diagonal > 0, diagonal, 1))
-    samples.kernel = samples.kernel / np.outer(lengths, lengths)
-    samples.notes.append("The kernel was scaled to a diagonal of ones, which the default costs assume.")
-
-
-def _looks_like_kernel(matrix: Array) -> bool:
-    is_square = 3 < len(matrix) == matrix.shape[1]
-    return is_square and bool(np.isfinite(matrix).all() and np.allclose(matrix, matrix.T, atol=1e-6))

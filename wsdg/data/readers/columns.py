@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 from wsdg.errors import DataError, SettingsError
@@ -14,11 +15,15 @@ Picks: TypeAlias = Mapping[str, str | Sequence[str] | None]
 _NAMES = {
     "label": "label class classes classname classlabel labelname category baglabel target gnd lbl lab y",
     "id": "id sampleid imageid filename file filepath imagepath path image name index unnamed0",
-    "file_name": "filename file filepath imagepath imagefile imagename path image img video name imageid id",
+    "file_name": "filename file filepath imagepath imagefile imagename path image img video "
+    "name imageid id key",
+    "picture_label": "finelabel noisylabel choice classid classidx categoryid labelid cls species breed "
+    "diagnosis dx groundtruth annotation",
+    "measure": "width height originalwidth originalheight size status license format channel",
     "bag": "bag bagid bagname bagindex bagidx",
     "domain": "domain domainid domainname domainlabel",
     "text": "text caption description tag keyword",
-    "split": "split subset partition set istest istrain",
+    "split": "split subset partition set istest istrain isvalid isval",
     "true_label": "truelabel trueclass cleanlabel",
     "features": "feature x fts fea feat embedding emb data vector",
     "kernel": "kernel k gram kernelmatrix grammatrix",
@@ -27,11 +32,18 @@ _NAMES = {
 }
 SAMPLE_ROLES = ("label", "id", "bag", "domain", "text", "split", "true_label")
 _PICKABLE = (*SAMPLE_ROLES, "file_name", "features", "kernel", "ignore")
+UNLABELLED = "unlabelled"
+"""The split of samples that are there to be predicted."""
 _SPLITS = {
-    "train": {"train", "training", "trainset", "trainingset", "trn"},
-    "test": {"test", "testing", "testset", "tst"},
-    "validation": {"validation", "val", "valid", "dev", "eval"},
+    "train": "train training trainset trainingset trn trainval trainlist extra",
+    "test": "test testing testset tst testlist holdout heldout",
+    "validation": "validation val valid validate dev eval evaluation crossval valset vallist",
+    UNLABELLED: "unlabelled unlabeled pred predict prediction inference",
 }
+_INDEX = re.compile(
+    r"unnamed: \d+.*|index([._]\d+| \(\d+\))?|level_\d+|__index_level_\d+__|\.\.\.\d+|idx|row_?(id|n[a-z]*)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,7 @@ class ColumnChoice:
     """A file's columns or keys, and the one that plays each role; None where no column does."""
 
     candidates: Sequence[str]
-    roles: Mapping[str, str | None]
+    roles: dict[str, str | None]
     features: Sequence[str] = ()
     """The feature columns of a table; an array file has a ``features`` role instead."""
 
@@ -78,10 +90,16 @@ def is_role_name(name: str) -> bool:
     return len(name) > 1 and any(rank_as(role, name) is not None for role in (*SAMPLE_ROLES, "file_name"))
 
 
+def is_index_name(name: str) -> bool:
+    """Whether a heading is one that pandas, R or a spreadsheet's user gives to row numbers."""
+    return bool(_INDEX.fullmatch(name))
+
+
+@lru_cache(maxsize=4096)
 def split_named(name: str) -> str | None:
-    """'train', 'test' or 'validation' for any usual spelling of one."""
+    """'train', 'test', 'validation' or ``UNLABELLED`` for any usual spelling of one."""
     word = plain(name)
-    return next((split for split, words in _SPLITS.items() if word in words), None)
+    return next((split for split, words in _SPLITS.items() if word in words.split()), None)
 
 
 def check_picks(picks: Picks) -> None:

@@ -10,6 +10,7 @@ import psutil
 from wsdg.errors import DataError
 
 MAX_FILES = 500_000
+MAX_DEPTH = 100
 MAX_UNPACKED_BYTES = 100 * 10**9
 MAX_ENTRY_BYTES = 10**9
 
@@ -19,6 +20,15 @@ def check_file_count(count: int, name: str) -> None:
     if count > MAX_FILES:
         raise DataError(
             f"'{name}' holds at least {count:,} files, and the limit is {MAX_FILES:,}. Load a part of it."
+        )
+
+
+def check_depth(path: str, name: str) -> None:
+    """Refuse folders that are nested more than ``MAX_DEPTH`` deep."""
+    if path.count("/") > MAX_DEPTH:
+        raise DataError(
+            f"'{name}' has folders nested more than {MAX_DEPTH} deep, which is the limit, below "
+            f"'{path[:60]}'. Remove them, or load a folder further down."
         )
 
 

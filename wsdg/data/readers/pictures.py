@@ -1,49 +1,21 @@
-"""A source of pictures or clips as samples: its folders, metadata tables and caption files.
-
-What a file really holds is found out when it is encoded. Here its extension only decides whether it
-has a say in guessing the layout.
-"""
+"""A source of pictures or clips as samples: what its folders, tables and small side files say of each."""
 
 import posixpath
 from collections.abc import Collection
-from typing import TypeAlias
 
-from wsdg.data.readers.columns import Picks, missing
-from wsdg.data.readers.delimited import decode
-from wsdg.data.readers.layouts import read_folders
-from wsdg.data.readers.metadata import Metadata, is_metadata, read_metadata
+from wsdg.data.dataset import NO_LABEL
+from wsdg.data.readers.columns import UNLABELLED, Picks, missing, present, split_named
+from wsdg.data.readers.kinds import likely_pictures
+from wsdg.data.readers.layouts.fillers import are_shards, is_companion
+from wsdg.data.readers.layouts.folders import Roles, read_folders
+from wsdg.data.readers.layouts.listings import Listing, read_listing
+from wsdg.data.readers.layouts.matching import Finder
+from wsdg.data.readers.layouts.merging import merge
+from wsdg.data.readers.layouts.paperwork import check_picks_were_found, read_paperwork
+from wsdg.data.readers.layouts.sidecars import PICTURE, find_sidecars, read_sidecars
 from wsdg.data.readers.samples import Samples, as_text, count, some
 from wsdg.data.readers.sources import Source
-from wsdg.data.readers.tables import PICKLE_SUFFIXES, TABLE_SUFFIXES
 from wsdg.errors import DataError
-from wsdg.progress import check_cancelled
-
-Roles: TypeAlias = dict[str, dict[str, str]]  # by file, then by role
-
-_DOCUMENTS = (
-    ".txt",
-    ".md",
-    ".json",
-    ".xml",
-    ".yaml",
-    ".yml",
-    ".pdf",
-    ".html",
-    ".py",
-    ".ipynb",
-    ".log",
-    ".zip",
-)
-_NOT_PICTURES = (*_DOCUMENTS, *TABLE_SUFFIXES, *PICKLE_SUFFIXES, ".xls", ".ods", ".tab", ".dat", ".data")
-_MAX_CAPTION = 10_000
-
-
-def likely_pictures(names: Collection[str]) -> list[str]:
-    """The files that are not, by their names, tables or paperwork."""
-    paperwork = ("readme", "license", "licence", "copying")
-    return [
-        name for name in names if not name.lower().endswith(_NOT_PICTURES) and name.lower() not in paperwork
-    ]
 
 
 def read_pictures(
@@ -51,115 +23,102 @@ def read_pictures(
 ) -> Samples:
     """List the samples with their labels, without opening a picture. ``classes`` are a training set's."""
     samples = Samples({})
-    captions = _caption_files(source)
-    tables = [name for name in source.files if is_metadata(name)]
-    names = [name for name in source.files if name not in captions and name not in tables]
-    pictures = likely_pictures(names) or names
-    roles, layout_used = read_folders(names, pictures, layout, classes)
-    if source.top in classes and not any(row["label"] for row in roles.values()):
-        roles = {name: {"label": source.top} for name in names}  # a test set of one class
-    if any(row["label"] for row in roles.values()):
-        samples.reading["layout"] = layout_used
-    _add_captions(samples, source, captions, roles)
-    metadata = [read_metadata(source, name, names, picks) for name in tables]
-    reasons = _add_metadata(samples, metadata, roles, keep_folders=layout is not None)
+    pictures = likely_pictures(source.files) or list(source.files)
+    finder, sidecars = Finder(pictures), find_sidecars(source, likely_pictures(pictures))
+    others = [name for name in source.files if name not in finder.files and name not in sidecars]
+    papers = read_paperwork(source, others, finder, picks, labelled)
+    listings = papers.listings
+    used = {listing.name for listing in listings}
+    samples.skipped += [(name, "not a picture or a clip") for name in others if name not in used]
+    captions, sheet = read_sidecars(source, sidecars, samples)
+    if sheet is not None:
+        own = present({**picks, "file_name": PICTURE}, list(sheet.columns), False)
+        listings.append(read_listing(sheet, PICTURE, finder, own))
+    for listing in listings:
+        listing.classes = listing.classes or papers.class_names
     if labelled:
-        _require_labels(source, roles, pictures, metadata)
-        has_split = any(row.get("split") for row in roles.values())
-        for name, row in roles.items():
-            if not row["label"]:
-                is_outside = has_split and not row.get("split")
-                reasons.setdefault(name, f"not in a {'train or test' if is_outside else 'class'} folder")
-    else:
-        reasons = {}
-    used = {role for row in roles.values() for role, value in row.items() if value}
+        check_picks_were_found(listings, picks)
+    is_listed = any(listing.choice.roles["label"] for listing in listings)
+    folded = read_folders(pictures, layout, classes, is_listed)
+    roles = folded.roles
+    if source.top in classes and not any(row["label"] for row in roles.values()):
+        roles = {name: {"label": source.top} for name in roles}  # a test set of one class
+    if any(row["label"] for row in roles.values()):
+        samples.reading["layout"] = folded.layout
+    for name in captions.keys() & roles.keys():
+        roles[name]["text"] = captions[name]
+    samples.warnings += folded.warnings
+    _set_aside(samples, dict.fromkeys(folded.companions, "a mask or a thumbnail, by its folder's name"))
+    reasons = merge(samples, listings, roles, layout is not None) if listings else {}
+    samples.warnings += papers.warnings({row["label"] for row in roles.values()})
+    if labelled:
+        _require_labels(source, roles, listings, samples.warnings)
+        _settle_unlabelled(samples, roles, reasons)
+        _check_classes(samples, source, roles, layout is not None or is_listed)
+    filled = {role for row in roles.values() for role, value in row.items() if value}
     samples.columns = {
-        role: as_text(row.get(role, "") for row in roles.values()) for role in {*used, "label"}
+        role: as_text(row.get(role, "") for row in roles.values()) for role in {*filled, "label"}
     }
-    samples.columns["id"] = as_text(names)
-    samples.files = {name: source.files[name] for name in names}
-    samples.skip(as_text(reasons.get(name, "") for name in names))
+    samples.columns["id"] = as_text(roles)
+    samples.files = {name: source.files[name] for name in roles}
     return samples
 
 
-def _require_labels(source: Source, roles: Roles, pictures: list[str], metadata: list[Metadata]) -> None:
-    if any(roles[name]["label"] for name in pictures):
+def _set_aside(samples: Samples, reasons: dict[str, str]) -> None:
+    if reasons:
+        samples.skipped += reasons.items()
+        why = "; ".join(dict.fromkeys(reasons.values()))
+        samples.warnings.append(f"Skipped {count(len(reasons), 'picture')} ({why}): {some(reasons)}.")
+
+
+def _require_labels(source: Source, roles: Roles, listings: list[Listing], warnings: list[str]) -> None:
+    if any(row["label"] for row in roles.values()):
         return
-    if metadata:
-        raise missing("label", metadata[0].name, metadata[0].choice)
+    if listings and len(listings[0].choice.candidates) > 1:
+        raise missing("label", listings[0].name, listings[0].choice)
     raise DataError(
-        f"The files in '{source.name}' ({some(pictures, 2)}) are not in class folders, or in only one class. "
+        f"The files in '{source.name}' ({some(roles, 2)}) are not in class folders, or in only one class. "
         "Give each of at least two classes a folder (cats/, dogs/), or add a metadata.csv with the columns "
-        "file_name and label."
+        f"file_name and label. {' '.join(warnings)}".strip()
     )
 
 
-def _caption_files(source: Source) -> dict[str, list[str]]:
-    """Each ``cat.txt`` or ``cat.jpg.txt``, with the pictures that it describes."""
-    texts = {name[:-4].casefold(): name for name in source.files if name.lower().endswith(".txt")}
-    captions: dict[str, list[str]] = {}
-    for name in likely_pictures(source.files) if texts else ():
-        for stem in {name.casefold(), posixpath.splitext(name)[0].casefold()} & texts.keys():
-            captions.setdefault(texts[stem], []).append(name)
-    return captions
+def _settle_unlabelled(samples: Samples, roles: Roles, reasons: dict[str, str]) -> None:
+    """Pictures outside the training set may lack labels. Among training pictures that is a slip."""
+    lost = {}
+    for name, row in list(roles.items()):
+        if row["label"] == NO_LABEL and split_named(row.get("split", "")) not in (None, "train"):
+            row["split"] = UNLABELLED
+        elif row["label"] == NO_LABEL:
+            lost[name] = reasons.get(name, "not in a class folder")
+            del roles[name]
+    _set_aside(samples, lost)
 
 
-def _add_captions(samples: Samples, source: Source, captions: dict[str, list[str]], roles: Roles) -> None:
-    guessed, long, read = [], [], 0
-    for name, pictures in sorted(captions.items()):
-        check_cancelled()
-        try:
-            text, warnings = decode(source.read(name), name)
-        except DataError:
-            samples.skipped.append((name, "a caption file that cannot be read as text"))
-            continue
-        read += 1
-        guessed += [name] if warnings else []
-        long += [name] if len(text) > _MAX_CAPTION else []
-        for picture in pictures:
-            roles[picture]["text"] = " ".join(text[:_MAX_CAPTION].split())
-    if read:
-        samples.notes.append(f"Captions come from {count(read, '.txt file')}.")
-    if guessed:
-        samples.warnings.append(f"Not UTF-8, so the encoding was guessed: {some(guessed)}.")
-    if long:
-        samples.warnings.append(f"Only the first {_MAX_CAPTION:,} characters were kept of {some(long)}.")
-
-
-def _add_metadata(
-    samples: Samples, tables: list[Metadata], roles: Roles, keep_folders: bool
-) -> dict[str, str]:
-    """Let the tables overrule the folders. Return why each file that they leave without a label has none."""
-    reasons = {}
-    for table in tables:
-        samples.skipped += table.skipped
-        samples.warnings += table.warnings
-        samples.choice = samples.choice or table.choice
-        samples.reading.setdefault("columns", str(table.choice))
-        folder = posixpath.join(posixpath.dirname(table.name), "")
-        unlisted = [
-            name
-            for name in roles
-            if name.startswith(folder) and all(name not in other.rows for other in tables)
-        ]
-        if shown := likely_pictures(unlisted):
-            samples.warnings.append(
-                f"'{table.name}' has no row for {count(len(shown), 'file')}: {some(shown)}."
-            )
-        if table.choice.roles["label"] is not None:
-            agree = sum(row["label"] == roles[name]["label"] for name, row in table.rows.items())
-            if agree < len(table.rows) / 2 and not keep_folders:  # so the folders mean something else
-                samples.reading.pop("layout", None)
-                for name in table.rows:
-                    roles[name] = {role: roles[name].get(role, "") for role in ("split", "text")}
-            for name in unlisted:
-                roles[name]["label"], reasons[name] = "", f"not listed in {table.name}"
-            for name, row in table.rows.items():
-                roles[name]["label"] = row["label"]
-                if not row["label"]:
-                    reasons[name] = f"has no label in {table.name}"
-        for name, row in table.rows.items():
-            roles[name] |= {role: value for role, value in row.items() if value}
-    if tables:
-        samples.notes.append(f"Described by {some(table.name for table in tables)}.")
-    return reasons
+def _check_classes(samples: Samples, source: Source, roles: Roles, is_sure: bool) -> None:
+    """Name the folders that may be no classes, and the class folders that hold no picture."""
+    labels = {row["label"] for row in roles.values()} - {NO_LABEL}
+    if not is_sure and are_shards(labels):
+        samples.warnings.append(
+            f"The numbered folders {some(sorted(labels), 3)} were read as classes. If they are shards, add a "
+            "table of labels, such as a metadata.csv with the columns file_name and label."
+        )
+    if not is_sure and (
+        parts := sorted(name for name in labels if split_named(name) in ("test", "validation"))
+    ):
+        samples.warnings.append(
+            f"{some(parts)} was read as a class. If it is a test set, sort its pictures into class folders."
+        )
+    homes = {
+        parts[: parts.index(label)]
+        for parts, label in {(tuple(name.split("/")[:-1]), row["label"]) for name, row in roles.items()}
+        if label in parts
+    }
+    filled = {part for name in roles for part in name.split("/")[:-1]}
+    is_paper = {
+        posixpath.dirname(name) for name, _ in samples.skipped if not name.endswith((".csv", ".json"))
+    }
+    for folder in {*source.empty_folders, *is_paper} - {""}:
+        *above, name = folder.split("/")
+        if tuple(above) in homes and name not in filled and not is_companion(name):
+            samples.declared.add(name)

@@ -3,15 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wsdg.arrays import Array
+from wsdg.data.dataset import NOT_GIVEN
 from wsdg.data.readers.columns import ColumnChoice
 from wsdg.data.readers.limits import check_fits
 from wsdg.data.readers.sources import Content, Skips
 from wsdg.errors import DataError
+
+GIVEN_ID = "given_id"
+"""A column of the ids as the tables gave them, before repeats were told apart."""
 
 
 @dataclass
@@ -33,13 +38,16 @@ class Samples:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     reading: dict[str, str] = field(default_factory=dict)
+    folders: tuple[Path, ...] = ()
+    declared: set[str] = field(default_factory=set)
+    """Classes that the data names apart from its rows: empty folders, or a list of class names."""
 
     def __len__(self) -> int:
         return len(self.columns["id"])
 
     def text(self, role: str) -> Array:
         """A column, all empty where the data lacks it."""
-        return self.columns.get(role, np.full(len(self), ""))
+        return self.columns.get(role, np.full(len(self), NOT_GIVEN))
 
     def keep(self, rows: Array) -> None:
         """Keep the rows at these positions; the caller accounts for the others."""
@@ -69,6 +77,10 @@ def as_text(values: Iterable[Any]) -> Array:
     if isinstance(values, np.ndarray):
         if values.dtype.kind == "U":
             return values
+        if values.dtype.kind in "biuf" and len(values) > 1000:
+            distinct, codes = np.unique(values, return_inverse=True)
+            if len(distinct) < len(values) / 2:
+                return as_text(distinct)[codes]
         is_short_float = values.dtype.kind == "f" and values.itemsize < 8
         values = (values.astype(str).astype(float) if is_short_float else values).tolist()
     texts = [value if type(value) is str else _spell(value) for value in values]
@@ -89,6 +101,8 @@ def _spell(value: Any) -> str:
 def make_unique(names: Sequence[str]) -> list[str]:
     """Number the repeats: ``a``, ``a (2)``, ``a (3)``."""
     taken, seen, unique = set(names), Counter[str](), []
+    if len(taken) == len(names):
+        return list(names)
     for name in names:
         seen[name] += 1
         numbered = name
@@ -138,6 +152,8 @@ def stack(parts: Sequence[Samples]) -> Samples:
         warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         reading=first.reading,
+        folders=tuple(folder for part in parts for folder in part.folders),
+        declared={name for part in parts for name in part.declared},
     )
 
 

@@ -1,35 +1,34 @@
-"""A folder, a zip and an upload as the same thing: named files below one root, read on demand.
+"""A folder, an archive and an upload as the same thing: named files below one root, read on demand.
 
-Nothing is unpacked to disk, and a name is only ever a key into the listing, so no archive entry or
-listed path can reach outside the root.
+A name is only ever a key into the listing, so no archive entry or listed path can reach outside the root.
 """
 
 import io
 import os
+import posixpath
 import re
-import threading
 import unicodedata
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias
 
-from wsdg.data.readers.limits import check_file_count, check_unpacked
+from wsdg.data.readers.formats.archives import ARCHIVE_SUFFIXES, Entry, Listing, in_memory, list_archive
+from wsdg.data.readers.formats.folder import list_folder
+from wsdg.data.readers.formats.text import EncodingError, decode
+from wsdg.data.readers.kinds import is_hidden, likely_pictures
+from wsdg.data.readers.limits import check_depth, check_file_count, check_fits
 from wsdg.errors import Cancelled, DataError, WSDGError
-from wsdg.progress import check_cancelled
+from wsdg.features.filetypes import HEAD_BYTES
 
 Uploads: TypeAlias = Sequence[tuple[str, bytes]]
 Input: TypeAlias = str | os.PathLike[str] | Uploads
 Content: TypeAlias = Path | Callable[[], bytes]
 Skips: TypeAlias = list[tuple[str, str]]
-_Listing: TypeAlias = Iterable[tuple[str, Content | str]]  # a string is why the file cannot be used
 
-_LITTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "@eadir", "icon\r"}
-_OTHER_ARCHIVES = (".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".rar")
-_OUTSIDE = "its path leads outside the data's folder"
+_OTHER_ARCHIVES = (".gz", ".bz2", ".xz", ".7z", ".rar", ".zst")
+_ESCAPED = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
 @dataclass(frozen=True)
@@ -37,23 +36,58 @@ class Source:
     """``files`` by their path below the root, in natural order, and those that were set aside."""
 
     name: str
-    files: dict[str, Content]
+    files: dict[str, Path | Entry]
+    encoding: str | None = None
     skipped: Skips = field(default_factory=list)
+    empty_folders: list[str] = field(default_factory=list)
     top: str = ""
     """The name of the folder that holds the files, where it is known."""
+    folders: tuple[Path, ...] = ()
+    """The folder on disk, if it is one."""
 
-    def read(self, name: str) -> bytes:
-        """The whole of one file."""
-        return read_content(self.files[name])
+    def size(self, name: str) -> int:
+        """A file's length in bytes."""
+        content = self.files[name]
+        return content.stat().st_size if isinstance(content, Path) else content.size
+
+    def head(self, name: str, size: int = HEAD_BYTES) -> bytes:
+        """The start of a file."""
+        content = self.files[name]
+        if not isinstance(content, Path):
+            return content.read(size)
+        with content.open("rb") as stream:
+            return stream.read(size)
+
+    def whole(self, name: str) -> Path | bytes:
+        """A file's path, or its bytes where it has none."""
+        content = self.files[name]
+        return content if isinstance(content, Path) else content.read(content.size)
 
     def open(self, name: str) -> IO[bytes]:
         """A seekable stream, which does not hold a file on disk in memory."""
-        content = self.files[name]
-        return content.open("rb") if isinstance(content, Path) else io.BytesIO(content())
+        file = self.whole(name)
+        return file.open("rb") if isinstance(file, Path) else io.BytesIO(file)
+
+    def text(self, name: str) -> tuple[str, list[str]]:
+        """A file's text, and any warning about its encoding."""
+        with reading(name, "text"):
+            size = self.size(name)
+            check_fits([size], 4, name)
+            if size and not self.head(name).strip(b"\0"):
+                raise DataError(f"'{name}' is a file of zeros, not text. Download or save it again.")
+            return decode(self.head(name, size), name, self.encoding)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Archives that could not be opened, and names that could not be spelled."""
+        found = [reason for name, reason in self.skipped if reason.startswith(f"'{name}' ")]
+        if garbled := next(filter(_ESCAPED.search, self.files), None):
+            found.append(f"Names such as '{garbled}' are not UTF-8. Name their encoding with text_encoding=.")
+        return found
 
 
 def read_content(content: Content) -> bytes:
-    """Read a file, or raise DataError."""
+    """Read a picture or a clip, or raise DataError."""
     try:
         return content.read_bytes() if isinstance(content, Path) else content()
     except OSError as error:
@@ -67,6 +101,11 @@ def reading(name: str, kind: str) -> Iterator[None]:
         yield
     except (WSDGError, Cancelled):
         raise
+    except MemoryError as error:
+        raise DataError(
+            f"'{name}' does not fit in the memory that is free. Load a part of it, or save its features "
+            "as .npz or Parquet, which take less."
+        ) from error
     except Exception as error:
         detail = (
             getattr(error, "strerror", None) or str(error).partition("\n")[0][:120] or type(error).__name__
@@ -85,9 +124,9 @@ def natural_key(name: str) -> tuple[list[list[Any]], str]:
 
 
 def clean_path(name: str) -> str:
-    """Spell a path one way: forward slashes, no ``.`` parts, and accents composed, unlike on macOS."""
-    name = name.encode(errors="backslashreplace").decode() if not name.isascii() else name
-    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+    """Spell a path one way: no ``.`` parts, and accents composed, unlike on macOS."""
+    name = re.sub("[\ud800-\udfff]", lambda byte: f"\\x{ord(byte[0]) & 0xFF:02x}", name)
+    parts = unicodedata.normalize("NFC", name).split("/")
     return "/".join(part for index, part in enumerate(parts) if part != "." and (part or index == 0))
 
 
@@ -96,141 +135,118 @@ def leaves_root(name: str) -> bool:
     return bool(re.match(r"/|[A-Za-z]:/", name)) or ".." in name.split("/")
 
 
-def open_source(data: Input) -> Source:
-    """List a folder, a zip, one file, or uploaded (name, bytes) pairs."""
+def open_source(data: Input, encoding: str | None = None) -> Source:
+    """List a folder, an archive, one file, or uploaded (name, bytes) pairs."""
     if not isinstance(data, str | os.PathLike):
-        return _open_uploads(data)
+        return _open_uploads(data, encoding)
     if not os.fspath(data):
         raise DataError("The path is empty. Name a folder, a zip or a feature table.")
     try:
         path = Path(data).expanduser().absolute()
         if path.is_dir():
             root = path.resolve()
-            return _collect(root.name, _walk(root, root), top=root.name)
+            source = _unpack(collect(root.name, list_folder(root, encoding), encoding, top=root.name))
+            return replace(source, folders=(root,))
         if not path.is_file():
             raise DataError(f"There is no file or folder '{data}'. Check the path.")
-        with path.open("rb") as stream:
-            start = stream.read(4)
+        return _open_file(path.name, path, encoding)
     except DataError:
         raise
     except (OSError, ValueError, RuntimeError) as error:
         raise DataError(f"'{data}' cannot be opened: {getattr(error, 'strerror', error)}.") from error
-    return _open_file(path.name, path, start)
 
 
-def _open_uploads(uploads: Uploads) -> Source:
-    if not all(isinstance(item, tuple | list) and len(item) == 2 for item in uploads):
-        raise DataError("Give one path, or a list of (name, bytes) pairs.")
-    check_file_count(len(uploads), "the upload")
-    if len(uploads) == 1 and "/" not in (name := clean_path(uploads[0][0])):
-        return _open_file(name, uploads[0][1], uploads[0][1][:4])
-    listing: list[tuple[str, Content | str]] = []
-    for name, data in uploads:
-        if name.lower().endswith(".zip") and "/" not in clean_path(name):  # train.zip with test.zip
-            inner = _open_file(name, data, data[:4])
-            listing += [
-                (f"{inner.name}/{path}", item) for path, item in (*inner.files.items(), *inner.skipped)
-            ]
-        else:
-            listing.append((name, partial(bytes, data)))
-    source = _collect("upload", listing)
-    return replace(source, name=source.top or source.name)
+def _open_uploads(uploads: Uploads, encoding: str | None) -> Source:
+    files = [(name if "/" in name else name.replace("\\", "/"), in_memory(data)) for name, data in uploads]
+    if len(files) == 1 and "/" not in clean_path(files[0][0]):
+        return _open_file(*files[0], encoding)
+    source = collect("upload", files, encoding)
+    return _unpack(replace(source, name=source.top or source.name), is_upload=True)
 
 
-def _open_file(name: str, file: Path | bytes, start: bytes) -> Source:
+def _open_file(name: str, file: Path | Entry, encoding: str | None) -> Source:
     path = PurePosixPath(clean_path(name))
-    suffix = path.suffix.lower()
+    source, suffix = Source(_stem(path.name), {path.name: file}, encoding), path.suffix.lower()
+    is_zip = source.head(path.name, 4) == b"PK\x03\x04" and suffix not in (".npz", ".xlsx", ".xlsm", ".ods")
+    if is_zip or name.lower().endswith(ARCHIVE_SUFFIXES):
+        return _unpack(collect(source.name, list_archive(name, source.whole(path.name), encoding), encoding))
     if suffix in _OTHER_ARCHIVES:
         raise DataError(f"'{name}' is a {suffix} archive. Unpack it, or pack its files as a .zip.")
-    if suffix == ".zip" or (start == b"PK\x03\x04" and suffix not in (".npz", ".xlsx", ".xlsm", ".ods")):
-        return _collect(path.stem, _Archive(name, file).listing())
-    return Source(path.stem, {path.name: file if isinstance(file, Path) else partial(bytes, file)})
+    return source
 
 
-def _walk(folder: Path, root: Path, prefix: str = "", above: tuple[Path, ...] = ()) -> Iterator[Any]:
-    """List a folder, following only the links that stay inside the root."""
-    check_cancelled()
-    try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError as error:
-        yield prefix or root.name, f"a folder that cannot be opened: {error.strerror}"
-        return
-    for entry in entries:
-        name = prefix + entry.name
-        path = Path(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
-        if entry.is_symlink() and not os.path.exists(path):  # noqa: PTH110 (never raises, unlike Path.exists)
-            yield name, "a broken link"
-        elif entry.is_symlink() and not path.is_relative_to(root):
-            yield name, "a link that leads outside the data's folder"
-        elif path == folder or path in above:
-            yield name, "a link to a folder that holds it"
-        elif entry.is_dir():
-            yield from _walk(path, root, f"{name}/", (*above, folder))
-        else:
-            yield name, path if entry.is_file() else "not an ordinary file"
+def _stem(name: str) -> str:
+    return posixpath.splitext(name)[0].removesuffix(".tar")
 
 
-def _collect(name: str, listing: _Listing, top: str = "") -> Source:
+def _unpack(source: Source, is_upload: bool = False) -> Source:
+    """Where no picture lies loose, archives of pictures are folders: shards, or train.zip and test.zip."""
+    has_pictures = bool(likely_pictures(source.files))
+    opened: dict[str, Source | str] = {}
+    for name in source.files:
+        was_chosen = is_upload and "/" not in name
+        if name.lower().endswith(ARCHIVE_SUFFIXES) and (was_chosen or not has_pictures):
+            try:
+                inner = collect(
+                    name, list_archive(name, source.whole(name), source.encoding), source.encoding
+                )
+            except DataError as error:
+                if was_chosen or isinstance(error, EncodingError):
+                    raise
+                opened[name] = str(error)
+                continue
+            if was_chosen or likely_pictures(inner.files):
+                opened[name] = inner
+
+    def listing() -> Listing:
+        yield from source.skipped
+        yield from ((f"{name}/", "a folder") for name in source.empty_folders)
+        for name, content in source.files.items():
+            if isinstance(inner := opened.get(name, content), Source):
+                empty = [(f"{path}/", "a folder") for path in inner.empty_folders]
+                is_doubled = inner.top == posixpath.basename(_stem(name))
+                for path, item in (*inner.files.items(), *inner.skipped, *empty):
+                    yield posixpath.join(_stem(name), "" if is_doubled else inner.top, "") + path, item
+            else:
+                yield name, inner
+
+    return collect(source.name, listing(), source.encoding, source.top) if opened else source
+
+
+def collect(
+    name: str, listing: Iterable[tuple[str, Path | Entry | str]], encoding: str | None = None, top: str = ""
+) -> Source:
     """Set aside what cannot be a sample, unwrap lone top folders, and sort."""
-    files: dict[str, Content] = {}
+    files: dict[str, Path | Entry] = {}
     skipped: Skips = []
-    for count, (given, content) in enumerate(listing, 1):
-        check_file_count(count, name)
+    folders = set()
+    for given, content in listing:
         path = clean_path(given)
-        if leaves_root(path) or not path:
-            skipped.append((path, _OUTSIDE))
-        elif any(part.startswith((".", "~$")) or part.casefold() in _LITTER for part in path.split("/")):
+        check_depth(path, name)
+        if given.endswith("/"):
+            folders |= set() if is_hidden(f"{path}/_/_") else {path}
+        elif leaves_root(path) or not path:
+            skipped.append((path, "its path leads outside the data's folder"))
+        elif is_hidden(path):
             skipped.append((path, "a hidden or system file"))
+            folders |= set() if is_hidden(f"{posixpath.dirname(path)}/_/_") else {posixpath.dirname(path)}
         elif isinstance(content, str):
             skipped.append((path, content))
         elif path in files:
             skipped.append((path, "a second file of the same name"))
         else:
             files[path] = content
+        check_file_count(len(files) + len(skipped), name)
     wrapper = os.path.commonprefix(list(files)).rpartition("/")[0]  # noqa: RUF071 (cut at a slash)
     prefix = f"{wrapper}/" if wrapper else ""
+    filled = {
+        str(up) for folder in set(map(posixpath.dirname, files)) for up in PurePosixPath(folder, "_").parents
+    }
     return Source(
         name,
         {path.removeprefix(prefix): files[path] for path in sorted(files, key=natural_key)},
+        encoding,
         [(path.removeprefix(prefix), reason) for path, reason in skipped],
+        sorted(path.removeprefix(prefix) for path in folders - filled - {""} if path.startswith(prefix)),
         wrapper.rpartition("/")[2] or top,
     )
-
-
-class _Archive:
-    """A zip that stays open for lazy reads from any thread, and reopens in another process."""
-
-    def __init__(self, name: str, file: Path | bytes) -> None:
-        self._name, self._file, self._lock = name, file, threading.Lock()
-        try:
-            self._zip = zipfile.ZipFile(file if isinstance(file, Path) else io.BytesIO(file))
-        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
-            raise DataError(f"'{name}' is not a zip, or is cut off. Pack or download it again.") from error
-
-    def __reduce__(self) -> tuple[type, tuple[str, Path | bytes]]:
-        return _Archive, (self._name, self._file)
-
-    def listing(self) -> Iterator[tuple[str, Content | str]]:
-        entries = self._zip.infolist()
-        check_unpacked([entry.file_size for entry in entries], self._name)
-        if any(entry.flag_bits & 1 for entry in entries):
-            raise DataError(f"'{self._name}' needs a password. Unpack it, and load the folder.")
-        for index, entry in enumerate(entries):
-            name = entry.filename
-            if not entry.flag_bits & 0x800:  # macOS and Info-ZIP write UTF-8 names without saying so
-                with suppress(UnicodeError):
-                    name = name.encode("cp437").decode()
-            if entry.external_attr >> 28 == 0o12:
-                yield name, "a link, which a zip cannot hold safely"
-            elif not name.endswith(("/", "\\")):
-                yield name, partial(self._read, index)
-
-    def _read(self, index: int) -> bytes:
-        entry = self._zip.infolist()[index]
-        try:
-            with self._lock, self._zip.open(entry) as stream:
-                return stream.read(entry.file_size + 1)
-        except NotImplementedError as error:
-            raise DataError("packed by a method that is not supported; unpack the zip first") from error
-        except Exception as error:  # each decompressor has errors of its own
-            raise DataError("damaged inside the zip") from error

@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from wsdg.arrays import Array
-from wsdg.data.readers.array_files import Arrays
 from wsdg.data.readers.columns import rank_as
+from wsdg.data.readers.formats.arrays import Arrays
 from wsdg.data.readers.samples import Samples, as_text
 from wsdg.data.readers.sources import natural_key
 

@@ -2,25 +2,30 @@
 
 import re
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
 
 from wsdg.arrays import Array
-from wsdg.data.readers.array_files import ARRAY_SUFFIXES, Arrays, read_arrays, refuse_pickle
-from wsdg.data.readers.array_table import by_split, from_arrays
+from wsdg.data.dataset import NO_LABEL
 from wsdg.data.readers.columns import Picks, is_role_name, plain, rank_as, split_named
-from wsdg.data.readers.delimited import decode
-from wsdg.data.readers.samples import Samples, as_text, count, make_unique, some, stack
-from wsdg.data.readers.sequences import from_sequences, holds_sequences
-from wsdg.data.readers.sheet_table import from_sheet
-from wsdg.data.readers.sheets import SHEET_SUFFIXES, Sheet, read_sheet
+from wsdg.data.readers.formats.arrays import Arrays, read_arrays, refuse_pickle
+from wsdg.data.readers.formats.sheet import Sheet
+from wsdg.data.readers.formats.sheets import read_sheet
+from wsdg.data.readers.kinds import ARRAY_SUFFIXES, PICKLE_SUFFIXES, SHEET_SUFFIXES, TABLE_SUFFIXES
+from wsdg.data.readers.labels import tidy_labels
+from wsdg.data.readers.samples import GIVEN_ID, Samples, as_text, count, make_unique, some, stack
 from wsdg.data.readers.sources import Source, reading
+from wsdg.data.readers.tables.array_table import by_split, from_arrays
+from wsdg.data.readers.tables.sequences import from_sequences, holds_sequences
+from wsdg.data.readers.tables.sheet_table import from_sheet
 from wsdg.errors import DataError
 from wsdg.progress import report
 
-TABLE_SUFFIXES = (*SHEET_SUFFIXES, *ARRAY_SUFFIXES)
-PICKLE_SUFFIXES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
+_SHARD = re.compile(
+    r"(^|[-_. ])((part|shard|chunk|batch)[-_. ]?\d|\d+-of-\d|0\d\d).*|^[0-9a-f]{32}.*|^\d$", re.IGNORECASE
+)
 
 
 def read_tables(source: Source, picks: Picks, labelled: bool, layout: str | None) -> Samples:
@@ -31,18 +36,26 @@ def read_tables(source: Source, picks: Picks, labelled: bool, layout: str | None
         arrays, names = bundle
         samples = _from_file(arrays, picks, labelled, layout)
     elif len(names) == 1:
-        samples = _from_file(_read(source, names[0]), picks, labelled, layout)
+        samples = _from_file(_read(source, names[0], picks), picks, labelled, layout)
     else:
         samples = _from_files(source, names, picks, labelled)
-    samples.skipped += [(name, "not a feature table") for name in source.files if name not in names]
+    others = [name for name in source.files if name not in names]
+    samples.skipped += [(name, "not a feature table") for name in others]
+    if doubtful := [name for name in others if "label" in name.lower()]:
+        samples.warnings.append(
+            f"{some(doubtful)} may hold labels, and was not used: the tables have their own."
+        )
     return samples
 
 
-def _read(source: Source, name: str) -> Sheet | Arrays:
+def _read(source: Source, name: str, picks: Picks) -> Sheet | Arrays:
     if name.lower().endswith(PICKLE_SUFFIXES):
         raise refuse_pickle(f"'{name}'")
     if not name.lower().endswith(ARRAY_SUFFIXES):
-        return read_sheet(source, name)
+        sheet = read_sheet(source, name)
+        for key, value in filter(None, (_partition(folder, picks) for folder in name.split("/")[:-1])):
+            sheet.columns.setdefault(key, pa.array([value] * len(sheet.lines), pa.string()))
+        return sheet
     arrays = read_arrays(source, name)
     if len(arrays.values) != 1 or arrays.pickled:
         return arrays
@@ -51,10 +64,24 @@ def _read(source: Source, name: str) -> Sheet | Arrays:
         if values.dtype.names and values.ndim == 1:
             columns = {key: _arrow(values[key]) for key in values.dtype.names}
             return Sheet(name, columns, range(1, len(values) + 1))
-        if values.ndim == 2 and values.size and values.dtype.kind in "biufUS" and values.shape[1] < 50_000:
+        is_table = (
+            values.ndim == 2 and values.size and values.dtype.kind in "biufUS" and values.shape[1] < 50_000
+        )
+        has_no_label = (
+            is_table and values.dtype.kind == "f" and (values[:, [0, -1]] % 1 > 0).any(axis=0).all()
+        )
+        if is_table and (picks or not has_no_label):
             columns = {f"column {number}": _arrow(column) for number, column in enumerate(values.T, 1)}
             return Sheet(name, columns, range(1, len(values) + 1), has_header=False)
     return arrays
+
+
+def _partition(folder: str, picks: Picks) -> tuple[str, str] | None:
+    """Spark and pandas keep a column in the folders' names, as in ``split=train/``."""
+    key, _, value = folder.partition("=")
+    if value and (is_role_name(key) or key == "y" or key in picks.values()):
+        return key, "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+    return None
 
 
 def _arrow(values: Array) -> pa.Array:
@@ -91,17 +118,17 @@ def _side_columns(source: Source, name: str, key: str) -> dict[str, Array]:
         if any(map(is_role_name, sheet.columns)) and (len(sheet.columns) > 1 or plain(key) != "metadata"):
             split = next(filter(None, map(split_named, _words(key))), "")
             return {f"{column}_{split}".rstrip("_"): sheet.text(column) for column in sheet.columns}
-    return {key: as_text(line.strip() for line in decode(source.read(name), name)[0].strip().splitlines())}
+    return {key: as_text(line.strip() for line in source.text(name)[0].strip().splitlines())}
 
 
 def _from_file(table: Sheet | Arrays, picks: Picks, labelled: bool, layout: str | None) -> Samples:
     if isinstance(table, Sheet):
-        return _complete(from_sheet(table, picks, labelled), table.name)
+        return complete(from_sheet(table, picks, labelled), table.name)
     if holds_sequences(table):
         return from_sequences(table, layout)
     parts = []
     for split, arrays in by_split(table).items():
-        part = _complete(from_arrays(arrays, picks, labelled), table.name, prefix=split)
+        part = complete(from_arrays(arrays, picks, labelled), table.name, prefix=split)
         if split:
             part.name, part.columns["split"] = split, np.full(len(part), split)
         parts.append(part)
@@ -113,17 +140,19 @@ def _from_files(source: Source, names: list[str], picks: Picks, labelled: bool) 
     for done, name in enumerate(names):
         report("Reading tables", done, len(names))
         try:
-            parts[name] = _from_file(_read(source, name), picks, labelled, None)
+            parts[name] = _from_file(_read(source, name, picks), picks, labelled, None)
         except DataError as error:
             errors[name] = error
     if not parts:
         raise errors[names[0]]
-    titles = _titles(list(parts))
+    titles = _titles(list(parts), picks)
     for (name, part), (split, domain) in zip(parts.items(), titles, strict=True):
-        part.name = "/".join(filter(None, (split, domain))) or name
-        if part.choice is not None and part.choice.roles["id"] is None:
+        is_shard = titles.count((split, domain)) > 1
+        part.name = "" if is_shard else "/".join(filter(None, (split, domain)))
+        part.name = part.name or str(PurePosixPath(name).with_suffix(""))
+        if part.choice is not None and part.choice.roles.get("id") is None:
             part.rename(f"{part.name}/{number}" for number in part.columns["id"])
-        if "bag" in part.columns:
+        if "bag" in part.columns and not is_shard:
             part.columns["bag"] = as_text(
                 bag and f"{part.name}/{bag}" for bag in part.columns["bag"].tolist()
             )
@@ -133,19 +162,27 @@ def _from_files(source: Source, names: list[str], picks: Picks, labelled: bool) 
     samples = stack(list(parts.values()))
     samples.skipped += [(name, str(error)) for name, error in errors.items()]
     if errors:
-        samples.warnings.append(f"{count(len(errors), 'table')} could not be read: {some(errors)}.")
+        first = next(iter(errors.values()))
+        samples.warnings.append(f"{count(len(errors), 'table')} could not be read: {some(errors)}. {first}")
     if any(domain for _, domain in titles):
         samples.notes.append("Each file is a domain.")
     return samples
 
 
 def _words(name: str) -> list[str]:
-    return re.split(r"[/_\-. ]+", name)
+    return re.split(r"[/_\-.= ]+", name)
 
 
-def _titles(names: list[str]) -> list[tuple[str, str]]:
-    """Each file's split and domain: ``amazon_SURF_train.mat`` is the training part of amazon."""
-    words = [_words(str(PurePosixPath(name).with_suffix(""))) for name in names]
+def _titles(names: list[str], picks: Picks) -> list[tuple[str, str]]:
+    """Each file's split and domain: ``amazon_SURF_train.mat`` is the training part of amazon.
+
+    The numbers of shards and the folders that stand for a column are neither.
+    """
+    words = []
+    for name in names:
+        *folders, file = str(PurePosixPath(name).with_suffix("")).split("/")
+        folders = [folder for folder in folders if not _partition(folder, picks)]
+        words.append(list(filter(None, _words("/".join([*folders, _SHARD.sub("", file)])))))
     splits = [next(filter(None, map(split_named, row)), "") for row in words]
     common = set.intersection(*map(set, words))
     domains = [
@@ -154,26 +191,28 @@ def _titles(names: list[str]) -> list[tuple[str, str]]:
     return list(zip(splits, domains, strict=True))
 
 
-def _complete(samples: Samples, file: str, prefix: str = "") -> Samples:
-    """Give every row a label, if only an empty one, and an id of its own."""
+def complete(samples: Samples, file: str, prefix: str = "") -> Samples:
+    """Give every row a label, if only ``NO_LABEL``, and an id of its own."""
     columns = samples.columns
-    length = len(columns["features"] if samples.kernel is None else samples.kernel)
-    columns.setdefault("label", np.full(length, ""))
-    numbers = [f"{prefix}/{row}".lstrip("/") for row in range(length)]
+    length = len(samples.files) or len(columns["features"] if samples.kernel is None else samples.kernel)
+    columns.setdefault("label", np.full(length, NO_LABEL))
+    for role in columns.keys() & {"label", "true_label"}:
+        columns[role] = tidy_labels(columns[role])
+    numbers = np.arange(length).astype(f"U{len(str(length))}")
+    numbers = np.char.add(f"{prefix}/", numbers) if prefix else numbers
     if "id" not in columns:
         samples.notes.append("The rows have no ids, so they are numbered from 0.")
-    given = [
-        name or number for name, number in zip(columns.get("id", np.full(length, "")), numbers, strict=True)
-    ]
-    unique = make_unique(given)
-    if repeated := [old for old, new in zip(given, unique, strict=True) if old != new]:
-        samples.warnings.append(f"Ids repeat in '{file}', so the repeats were numbered: {some(repeated)}.")
-    columns["id"] = as_text(unique)
+        columns["id"] = numbers
+    elif not samples.files:
+        columns[GIVEN_ID] = columns["id"]
+        given = np.where(columns["id"] == "", numbers, columns["id"]).tolist()
+        unique = make_unique(given)
+        if repeated := [old for old, new in zip(given, unique, strict=True) if old != new]:
+            samples.warnings.append(
+                f"Ids repeat in '{file}', so the repeats were numbered: {some(repeated)}."
+            )
+        columns["id"] = as_text(unique)
     if samples.choice is not None:
         samples.reading["columns"] = str(samples.choice)
-        split_column = plain(samples.choice.roles["split"] or "")
-        if split_column in ("istest", "istrain"):
-            is_set = np.isin(np.char.lower(columns["split"]), ["1", "true", "yes"])
-            columns["split"] = np.where(is_set == (split_column == "istest"), "test", "train")
     samples.name = file
     return samples

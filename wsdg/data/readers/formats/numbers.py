@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsdg.arrays import Array
-from wsdg.data.readers.sheets import Sheet
+from wsdg.data.readers.formats.sheet import Sheet
 from wsdg.errors import DataError
 from wsdg.progress import check_cancelled
 
@@ -128,13 +128,17 @@ def _vectors(sheet: Sheet, name: str) -> Array | None:
         column = pc.split_pattern_regex(pc.utf8_trim(column, "[] \n"), r"[,\s]+")
     if not hasattr(column.type, "value_type"):
         return None
+    if hasattr(column.type.value_type, "value_type"):  # a matrix in each cell
+        column = pa.array([None if cell is None else np.ravel(cell) for cell in column.to_pylist()])
     lengths = pc.list_value_length(column).fill_null(0).to_numpy(zero_copy_only=False)
     width = int(np.bincount(lengths, minlength=1).argmax())
-    flat = pc.list_flatten(column.filter(pa.array(lengths == width)))
+    flat = pc.list_flatten(column if (lengths == width).all() else column.filter(pa.array(lengths == width)))
     try:
         values = _parse(flat, ".") if _is_text(flat) else _floats(flat)
     except pa.ArrowException:
         return None
+    if (lengths == width).all():
+        return np.require(values.reshape(len(column), width), requirements="W")
     vectors = np.full((len(column), width), np.nan, dtype=np.float32)
     vectors[lengths == width] = values.reshape(int((lengths == width).sum()), width)
     return vectors

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from wsdg.arrays import Array
+from wsdg.data.readers.columns import rank_as
 from wsdg.data.readers.limits import check_fits
 from wsdg.data.readers.sources import reading
 from wsdg.errors import DataError
@@ -45,15 +46,27 @@ def _flatten(key: str, value: Any, name: str) -> Named:
 
 
 def _cells(key: str, cells: list[Array]) -> Named:
-    """Join cells of one value each; matrices of one width are bags of samples."""
+    """Join cells of one value or one vector each. Matrices that share a width, or a height, are bags."""
     if not cells or any(cell.dtype.kind not in "biufU" for cell in cells):
         return
     if all(cell.size <= 1 for cell in cells):
-        yield key, np.array([cell.item() if cell.size else "" for cell in cells])
-    elif all(cell.ndim == 2 and cell.shape[1] == cells[0].shape[1] for cell in cells):
-        yield f"{key}/features", np.concatenate(cells)
-        if any(len(cell) > 1 for cell in cells):
-            yield f"{key}/bag", np.repeat(np.arange(1, len(cells) + 1), [len(cell) for cell in cells])
+        is_text = any(cell.dtype.kind == "U" for cell in cells)
+        yield key, np.array([cell.item() if cell.size else "" if is_text else np.nan for cell in cells])
+    elif all(cell.size == max(cell.shape, default=1) for cell in cells):
+        sizes = {cell.size for cell in cells}
+        if len(sizes) == 1:
+            yield key, np.stack([cell.ravel() for cell in cells])
+        elif rank_as("features", key.rpartition("/")[2]) is not None:
+            raise DataError(
+                f"The cells of '{key}' hold vectors of different lengths, from {min(sizes)} to {max(sizes)}. "
+                "Give every sample the same number of features."
+            )
+    elif all(cell.ndim == 2 for cell in cells):
+        for bags in (cells, [cell.T for cell in cells]):
+            if len({bag.shape[1] for bag in bags}) == 1:
+                yield f"{key}/features", np.concatenate(bags)
+                yield f"{key}/bag", np.repeat(np.arange(1, len(bags) + 1), [len(bag) for bag in bags])
+                return
 
 
 def _read_hdf5(group: Any, name: str, prefix: str = "") -> Named:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from wsdg.arrays import Array
-from wsdg.data.readers.array_files import Arrays, refuse_pickle
+from wsdg.data.dataset import NO_LABEL
 from wsdg.data.readers.columns import (
     SAMPLE_ROLES,
     ColumnChoice,
@@ -16,7 +16,9 @@ from wsdg.data.readers.columns import (
     present,
     rank_as,
 )
+from wsdg.data.readers.formats.arrays import Arrays, refuse_pickle
 from wsdg.data.readers.samples import Samples, as_text, some
+from wsdg.data.readers.tables.roles import read_split_flag
 from wsdg.errors import DataError
 
 _ROLES = ("features", "kernel", "class_names", *SAMPLE_ROLES, "encoder")
@@ -60,10 +62,14 @@ def from_arrays(arrays: Arrays, picks: Picks, labelled: bool) -> Samples:
                 "samples. Give one for each sample, or one label for each bag.",
                 choice,
             )
-    if class_names is not None:
-        _name_classes(vectors, as_text(class_names.ravel()))
+    names = [] if class_names is None else _name_classes(vectors, as_text(class_names.ravel()))
     columns = {role: as_text(values) for role, values in vectors.items()}
-    samples = Samples(columns, kernel=matrices.pop("kernel", None), choice=choice)
+    read_split_flag(columns, choice.roles)
+    samples = Samples(columns, kernel=matrices.pop("kernel", None), choice=choice, declared=set(names))
+    if (key := choice.roles["bag"] or "").endswith("/bag") and choice.roles[
+        "features"
+    ] == f"{key[:-4]}/features":
+        samples.warnings.append(f"Each cell of '{key[:-4]}' was read as a bag, with a sample in each row.")
     samples.columns.update(matrices.items())
     samples.encoder = str(encoder.item()) if encoder is not None and encoder.size == 1 else None
     if arrays.pickled:
@@ -106,7 +112,8 @@ def _vector(values: Array, role: str, choice: ColumnChoice, file: str) -> Array:
                 return one_hot.argmax(axis=1)
     if values.ndim > 1 or values.dtype.kind not in "biufUS":
         raise ColumnError(
-            f"'{key}' in '{file}' is {_shape(values)}, but the {role} must be one value a sample.",
+            f"'{key}' in '{file}' is {_shape(values)}, but the {role} must be one value a sample."
+            + " Several labels for one sample are not supported." * (role == "label"),
             choice,
         )
     return values
@@ -128,7 +135,9 @@ def _matrix(values: Array, length: int | None, role: str, choice: ColumnChoice, 
             )
         values = np.moveaxis(values, -1, 0)
     with np.errstate(over="ignore", invalid="ignore"):  # what is too large becomes infinite, and is skipped
-        return values.reshape(len(values), -1).astype(np.float32 if role == "features" else float, order="C")
+        return values.reshape(len(values), -1).astype(
+            np.float32 if role == "features" else float, order="C", copy=False
+        )
 
 
 def _shape(values: Array) -> str:
@@ -155,14 +164,22 @@ def _spread_over_bags(vectors: dict[str, Array], file: str) -> dict[str, Array]:
     return {role: values[codes] if len(values) == n_bags else values for role, values in vectors.items()}
 
 
-def _name_classes(vectors: dict[str, Array], names: Array) -> None:
-    """Replace class numbers, which count from 0 or, as in MATLAB, from 1."""
+def _name_classes(vectors: dict[str, Array], names: Array) -> list[str]:
+    """Replace class numbers, which count from 0 or, as in MATLAB, from 1. Return the names used."""
     labels = vectors.get("label")
     if labels is None or labels.dtype.kind not in "iuf":
-        return
-    start = int(labels.max() == len(names))
+        return []
+    start = int(np.nan_to_num(labels).max() == len(names))
     for role in ("label", "true_label"):
-        if role in vectors and not np.isin(vectors[role], np.arange(len(names)) + start).all():
-            return
+        if (
+            role in vectors
+            and not np.isin(
+                vectors[role][vectors[role] == vectors[role]], np.arange(len(names)) + start
+            ).all()
+        ):
+            return []
     for role in vectors.keys() & {"label", "true_label"}:
-        vectors[role] = names[vectors[role].astype(int) - start]
+        vectors[role] = np.append(names, NO_LABEL)[
+            np.nan_to_num(vectors[role] - float(start), nan=-1).astype(int)
+        ]
+    return names.tolist()

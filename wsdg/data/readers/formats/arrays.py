@@ -17,8 +17,6 @@ from wsdg.data.readers.sources import Source, reading
 from wsdg.errors import DataError
 from wsdg.progress import check_cancelled
 
-ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
-
 
 @dataclass
 class Arrays:
@@ -90,8 +88,8 @@ def _add_archive(arrays: Arrays, stream: IO[bytes]) -> None:
 
 def _convert_matlab(data: bytes, name: str) -> bytes:
     """Convert to ``.npz`` in a child process: the native MATLAB readers can crash on a damaged file."""
-    paths = os.pathsep.join([str(Path(__file__).parents[3]), *filter(None, sys.path)])
-    command = [sys.executable, "-P", "-m", "wsdg.data.readers.matlab", name]
+    paths = os.pathsep.join([str(Path(__file__).parents[4]), *filter(None, sys.path)])
+    command = [sys.executable, "-P", "-m", "wsdg.data.readers.formats.matlab", name]
     environment = {**os.environ, "PYTHONPATH": paths, "PYTHONIOENCODING": "utf-8", "PYTHONWARNINGS": "ignore"}
     child = subprocess.run(
         command, input=data, capture_output=True, env=environment, timeout=60 + len(data) / 1e6

@@ -1,0 +1,1 @@
+"""A module for each file format. They read what is there, and know nothing of classes."""

@@ -1,0 +1,174 @@
+"""Tables and lists beside the pictures: which files they name, and what they say of each."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from wsdg.data.readers.columns import ColumnChoice, Picks, missing, picked, rank_as, split_named
+from wsdg.data.readers.formats.sheet import Sheet
+from wsdg.data.readers.formats.sheets import read_sheet
+from wsdg.data.readers.kinds import LIST_SUFFIXES, SHEET_SUFFIXES
+from wsdg.data.readers.layouts.matching import Finder, is_from_elsewhere, narrowed
+from wsdg.data.readers.layouts.splits import parse_split
+from wsdg.data.readers.samples import count, some
+from wsdg.data.readers.sources import Skips, Source
+from wsdg.data.readers.tables.roles import describe
+from wsdg.errors import DataError
+
+_EXTENSION = r"\.(?:jpe?g|png|bmp|gif|webp|tiff?|avif|heic|p[pg]m|mp4|avi|mov|mkv|webm)"
+_PATH_THEN_LABEL = re.compile(rf"(.+?{_EXTENSION})\s+(.+)", re.IGNORECASE)
+
+
+@dataclass
+class Listing:
+    """One table's ``rows`` by the file that each describes, and the rows that describe none."""
+
+    name: str
+    choice: ColumnChoice
+    rows: dict[str, dict[str, str]] = field(default_factory=dict)
+    scope: str = ""
+    """The folder, with its slash, whose pictures the table is expected to list."""
+    is_guess: bool = False
+    """Whether the label column was chosen by its values, as no heading names it."""
+    has_header: bool = True
+    classes: dict[str, str] = field(default_factory=dict)
+    """The names of the classes that it numbers."""
+    skipped: Skips = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def stem(name: str) -> str:
+    """A file's name without its folder and extension."""
+    return posixpath.splitext(posixpath.basename(name))[0]
+
+
+def is_metadata(name: str) -> bool:
+    """Whether a file is ``metadata.csv`` or the same in another format, which must be usable."""
+    return stem(name).lower() == "metadata" and name.lower().endswith(SHEET_SUFFIXES)
+
+
+def read_table(source: Source, name: str, finder: Finder) -> list[Sheet]:
+    """The ways to read a file: a text list may be ``path label`` lines, with spaces in either."""
+
+    def is_sample(cell: str) -> bool:
+        return bool(re.search(f"{_EXTENSION}$", cell, re.IGNORECASE) or finder.near(cell))
+
+    if not name.lower().endswith(LIST_SUFFIXES) or name.lower().endswith(".json"):
+        return [read_sheet(source, name, is_sample)]
+    text, warnings = source.text(name)
+    lines = {number: line.strip() for number, line in enumerate(text.splitlines(), 1) if line.strip()}
+    pairs = [
+        found.groups() if (found := _PATH_THEN_LABEL.fullmatch(line)) else (line, "")
+        for line in lines.values()
+    ]
+    columns = {f"column {at + 1}": pa.array([pair[at] for pair in pairs], pa.string()) for at in (0, 1)}
+    by_line = Sheet(name, columns, list(lines), has_header=False, warnings=warnings)
+    try:
+        table = read_sheet(source, name, is_sample)
+    except DataError:
+        return [by_line]
+    has_more_columns = all(re.search(r"\t|\s[-\d.]+$", label) for _, label in pairs[1:20])
+    return [table, by_line] if has_more_columns or table.has_header else [by_line, table]
+
+
+def file_column(sheets: list[Sheet], finder: Finder, picks: Picks) -> tuple[Sheet, str | None, int]:
+    """The reading and the column that name the most files, and how many. Whole names beat bare numbers."""
+    best: tuple[Sheet, str | None, int] = (sheets[0], None, 0)
+    top = (0.0, 0)
+    for sheet in sheets:
+        for column in picked(picks, "file_name", list(sheet.columns), sheet.name) or sheet.columns:
+            rank = rank_as("file_name", column.split("/")[-1])
+            start = [str(cell) for cell in sheet.columns[column][:20].to_pylist()]
+            if rank is None and len(sheet.columns) > 20 and all(re.fullmatch(r"[-+.\de]*", c) for c in start):
+                continue  # features, or one-hot labels
+            cells = set(sheet.text(column).tolist()) - {""}
+            found = sum(
+                bool(finder.near(cell, posixpath.dirname(sheet.name)) or finder.far(cell)) for cell in cells
+            )
+            is_counter = rank is None and all(cell.isdigit() for cell in cells)
+            score = (found / 2 if is_counter else found + sheet.has_header, -(99 if rank is None else rank))
+            if (found and score > top) or (best[1] is None and "file_name" in picks):
+                best, top = (sheet, column, found), score
+    return best
+
+
+def read_listing(sheet: Sheet, column: str | None, finder: Finder, picks: Picks) -> Listing:
+    """Match each row to a file. Several rows for one file give it several captions, or several labels."""
+    told = describe(
+        sheet, {**picks, "file_name": column} if column else picks, strict=is_metadata(sheet.name)
+    )
+    if told.choice.roles["file_name"] is None:
+        raise missing("file_name", sheet.name, told.choice)
+    listing = Listing(sheet.name, told.choice, is_guess=told.is_guess, has_header=sheet.has_header)
+    listing.classes = {str(number): name for number, name in enumerate(sheet.classes)}
+    listing.warnings = told.warnings
+    folder = posixpath.dirname(sheet.name)
+    if folder and any(file.startswith(f"{folder}/") for file in finder.files):
+        listing.scope = f"{folder}/"
+    own_split = "" if is_metadata(sheet.name) else parse_split(stem(sheet.name))[0]
+    columns = {role: cells.tolist() for role, cells in told.columns.items()}
+    paths = columns.pop("file_name")
+    rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    rows = [({"split": own_split} if own_split else {}) | row for row in rows or [{} for _ in paths]]
+    for line, path, row, files in zip(sheet.lines, paths, rows, _match(listing, paths, finder), strict=True):
+        files = narrowed(files, split_named(row.get("split", "")) or "", row.get("label", ""))
+        if problem := _add(listing, files[0], row) if len(files) == 1 else _problem(path, files):
+            listing.skipped.append((path or f"{sheet.name}, line {line}", f"a row of {sheet.name} {problem}"))
+    if not listing.rows:
+        raise DataError(
+            f"No row of '{sheet.name}' names one file that is there; it lists {some(paths, 2) or 'none'}, "
+            f"and the files are {some(sorted(finder.files), 2)}. Give paths from the table's folder."
+        )
+    if listing.skipped:
+        first = {reason: path for path, reason in reversed(listing.skipped)}
+        kinds = "; ".join(f"{some([path])} is {reason}" for reason, path in first.items())
+        listing.warnings.append(f"{count(len(listing.skipped), 'row')} could not be used: {kinds}.")
+    return listing
+
+
+def _match(listing: Listing, paths: list[str], finder: Finder) -> list[list[str]]:
+    """Leading folders are dropped only from paths that were written elsewhere, and take no row's own file."""
+
+    def in_scope(files: list[str]) -> list[str]:
+        return [file for file in files if file.startswith(listing.scope)]
+
+    folder = posixpath.dirname(listing.name)
+    near = [finder.near(path, folder) if path else [] for path in paths]
+    near = [files if ".." in path else in_scope(files) for path, files in zip(paths, near, strict=True)]
+    taken = {files[0] for files in near if len(files) == 1}
+    return [
+        [file for file in in_scope(finder.far(path)) if file not in taken]
+        if path and not files and (not taken or is_from_elsewhere(path))
+        else files
+        for path, files in zip(paths, near, strict=True)
+    ]
+
+
+def _problem(path: str, files: list[str]) -> str:
+    if not path:
+        return "without a file name"
+    if files:
+        return "whose name fits several files"
+    return (
+        "whose path leads outside the data's folder"
+        if is_from_elsewhere(path)
+        else "for a file that is not there"
+    )
+
+
+def _add(listing: Listing, file: str, row: dict[str, str]) -> str | None:
+    """Return why the row is of no use, if it is not."""
+    earlier = listing.rows.setdefault(file, row)
+    if earlier is row:
+        return None
+    if row == earlier:
+        return "that repeats an earlier row"
+    if row.get("split") != earlier.get("split"):
+        earlier["split"] = "train"
+        return "that puts a file in both the test and the training set; it is kept for training"
+    if any(row[role] != earlier[role] for role in row if role != "text"):
+        return "that contradicts an earlier row for the same file, which was used"
+    earlier["text"] = f"{earlier['text']} {row['text']}".strip()
+    return None

@@ -1,0 +1,137 @@
+"""What a sheet's columns say of its samples, other than features."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from wsdg.arrays import Array
+from wsdg.data.readers.columns import (
+    ColumnChoice,
+    ColumnError,
+    Picks,
+    assign,
+    picked,
+    plain,
+    rank_as,
+    split_named,
+)
+from wsdg.data.readers.formats.numbers import read_numbers
+from wsdg.data.readers.formats.sheet import Sheet
+from wsdg.data.readers.samples import as_text, some
+
+_ROLES = ("file_name", "label", "text", "bag", "domain", "split", "true_label")
+_FLAGS = {"istest": "test", "istrain": "train", "isvalid": "validation", "isval": "validation"}
+
+
+@dataclass
+class Description:
+    """Text ``columns`` by role. ``is_guess`` says that no heading names the label."""
+
+    columns: dict[str, Array]
+    choice: ColumnChoice
+    is_guess: bool
+    warnings: list[str]
+
+
+def describe(sheet: Sheet, picks: Picks, strict: bool = True) -> Description:
+    """Read a table about pictures. Unless ``strict``, a split column of unknown values is left out."""
+    names, warnings = list(sheet.columns), list(sheet.warnings)
+    roles = assign(names, _ROLES, picks, sheet.name)
+    if roles["label"] == "y" and "x" in names and "label" not in picks:
+        roles["label"] = None
+    taken = {*roles.values(), *picked(picks, "ignore", names, sheet.name), *sheet.index}
+    rest, hot, is_guess = [name for name in names if name not in taken], None, False
+    if roles["label"] is None and "label" not in picks:
+        roles["label"] = assign(rest, ["picture_label"], {}, sheet.name)["picture_label"]
+        if roles["label"] is None:
+            hot = one_hot(read_numbers(sheet, [name for name in rest if sheet.distinct(name) <= 2]))
+            roles["label"] = hot[0][0] if hot else _guess_label(sheet, rest)
+            is_guess = hot is None and roles["label"] is not None
+        if (
+            roles["label"] is None
+            and rest
+            and not sheet.name.startswith("*")
+            and any(map(sheet.distinct, rest))
+        ):
+            warnings.append(f"'{sheet.name}' has no 'label' column, so no classes come from {some(rest)}.")
+    choice = ColumnChoice(names, roles)
+    check_repeats(sheet, choice, picks)
+    columns = role_columns(sheet, roles)
+    if hot:
+        columns["label"] = hot[1]
+    if not strict and not all(map(split_named, set(columns.get("split", np.array([])).tolist()) - {""})):
+        warnings.append(
+            f"The column '{roles['split']}' of '{sheet.name}' is not train and test, and was left out."
+        )
+        roles["split"] = None
+        del columns["split"]
+    return Description(columns, choice, is_guess, warnings)
+
+
+def role_columns(sheet: Sheet, roles: Mapping[str, str | None]) -> dict[str, Array]:
+    """Each role's column as text."""
+    columns = {
+        role: sheet.labels(name) if role in ("label", "true_label") else sheet.text(name)
+        for role, name in roles.items()
+        if name is not None
+    }
+    read_split_flag(columns, roles)
+    return columns
+
+
+def read_split_flag(columns: dict[str, Array], roles: Mapping[str, str | None]) -> None:
+    """Turn a column such as ``is_test`` into the names of splits."""
+    if side := _FLAGS.get(plain(roles.get("split") or "")):
+        is_set = np.isin(np.char.lower(columns["split"]), ["1", "1.0", "true", "yes"])
+        columns["split"] = np.where(is_set, side, "test" if side == "train" else "train")
+
+
+def _guess_label(sheet: Sheet, rest: list[str]) -> str | None:
+    """The only column that repeats, words before numbers. Without a header, labels may all differ."""
+    most = len(sheet.lines) / 2 if sheet.has_header or len(sheet.lines) > 20 else len(sheet.lines)
+    numbers = read_numbers(sheet, rest)
+    options = [name for name in rest if sheet.has_header < sheet.distinct(name) <= most]
+    options = [name for name in options if rank_as("measure", name) is None]
+    words = [name for name in options if name not in numbers]
+    options = words or (options if len(rest) <= 2 else [])
+    return options[0] if len(options) == 1 else None
+
+
+def one_hot(numbers: Mapping[str, Array]) -> tuple[list[str], Array] | None:
+    """Columns of 0 and 1, one for each class, and the labels that they spell; several are joined by ';'."""
+    flags = [
+        name
+        for name, cells in numbers.items()
+        if cells.ndim == 1 and np.isin(np.nan_to_num(cells), (0, 1)).all()
+    ]
+    families = defaultdict(list)
+    for name in flags:
+        families[re.split(r"[_=:/ ]", name)[0]].append(name)
+    named = [family for key, family in families.items() if rank_as("label", key) is not None]
+    for names in (*named, flags, *families.values()):
+        if len(names) > 1:
+            is_set = np.column_stack([numbers[name] == 1 for name in names])
+            if (is_set.sum(axis=1) == 1).mean() > 0.6 and (len(names) > 2 or is_set.sum(axis=1).max() == 1):
+                prefix = re.sub(r"[^_=:/ ]*$", "", os.path.commonprefix(names))  # noqa: RUF071 (not paths)
+                classes = np.array([name.removeprefix(prefix) for name in names])
+                return names, as_text(";".join(classes[row]) for row in is_set)
+    return None
+
+
+def check_repeats(sheet: Sheet, choice: ColumnChoice, picks: Picks) -> None:
+    """Refuse to choose between two differing columns that both carry a role's name."""
+    for role, name in choice.roles.items():
+        if name is None or role in picks:
+            continue
+        for other in sheet.columns:
+            is_twin = other != name and plain(other.removesuffix(" (2)")) == plain(name)
+            if is_twin and not np.array_equal(sheet.text(name), sheet.text(other)):
+                raise ColumnError(
+                    f"'{sheet.name}' has two columns called '{name}', and they differ. Remove one, or choose "
+                    f"'{name}' or '{other}' with columns={{'{role}': ...}}.",
+                    choice,
+                )
