@@ -5,11 +5,14 @@ import shutil
 from playwright.sync_api import Browser, Locator, Page, Playwright
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-# True once no script has been running, and no job, stale element or placeholder showing, for a moment.
+# True once no script has been running, and no job, stale element, placeholder or grid waiting, for a moment.
 _SETTLED = """(calm) => {
   const app = document.querySelector('[data-testid=stApp]');
   const busy = !document.querySelector('h1') || app.dataset.testScriptState !== 'notRunning'
-    || document.querySelector('[data-testid=stProgress], [data-stale=true], [data-testid=stSkeleton]');
+    || document.querySelector('[data-testid=stProgress], [data-stale=true], [data-testid=stSkeleton]')
+    || document.documentElement.hasAttribute('data-grid-busy')
+    || [...document.querySelectorAll('[class*=st-key-gallery]')].some(
+      grid => !grid.querySelector('[data-testid^=stBidi]')?.shadowRoot?.querySelector('.strips'));
   if (busy || !window.calmSince) window.calmSince = performance.now();
   return performance.now() - window.calmSince > calm;
 }"""

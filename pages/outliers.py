@@ -1,40 +1,58 @@
-"""Outliers: see which labels the model doubts, decide on them, and take the cleaned data away."""
+"""Outliers: review the doubted labels, the groups, copies and unusable pictures, and take the rest away."""
 
 import streamlit as st
 
-from wsdg.ui import controls, navigation
-from wsdg.ui.outliers import panels, queue, results
+from wsdg.ui import controls, forms, navigation
+from wsdg.ui.outliers import names, papers, results, review, verdict
+from wsdg.ui.text import escape
 
 VIEWS = {
+    "review": "Review",
+    "groups": "Groups",
+    "copies": "Copies",
+    "unusable": "Unusable",
     "classes": "By class",
     "bags": "By bag",
     "spread": "Spread of scores",
-    "review": "Review",
     "export": "Retrain and export",
 }
+REVIEWS = {
+    "review": review.everything,
+    "groups": review.groups,
+    "copies": review.copies,
+    "unusable": review.unusable,
+}
 
-navigation.header("Outliers", "See which labels the model doubts, then keep, drop or relabel them.")
-
-settings = st.container(border=True, horizontal=True, gap="large")
-with settings:
-    plan = panels.judge_picker()
-with st.container():
-    model = panels.fitted("outliers", plan)
-if model is None:
-    navigation.stop()
-with settings:
-    suspects, cutoff = panels.ranking_picker(model)
-panels.summary(suspects, cutoff)
-
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Outliers", anchor=False, width="stretch")
+    names.control()
+    review.cutoff_picker()
+    steps = st.container(horizontal=True, width="content")
 view = controls.tabs("outliers.view", "View", VIEWS, width="stretch")
-if view == "classes":
-    panels.by_class(suspects, cutoff)
-elif view == "bags":
-    panels.by_bag(suspects)
-elif view == "spread":
-    panels.spread(suspects, cutoff)
-elif view == "review":
-    queue.review(suspects, cutoff)
-else:
-    results.before_and_after(plan)
-    results.exports(model)
+papers.ranks_by_confidence()  # an address may hold the papers' settings beside any view
+
+with st.container():
+    verdicts = verdict.current_verdicts() or verdict.latest_verdicts()
+    if verdicts is None:
+        navigation.stop()
+    with st.container(gap=None):
+        review.summary(verdicts)
+    for note in verdicts.notes:
+        st.info(escape(note), icon=":material/info:")
+with steps:
+    review.undo_button()
+    review.accept_button(verdicts)
+
+if view in REVIEWS:
+    REVIEWS[view](verdicts)
+elif view == "export":
+    results.before_and_after(forms.plan(papers.judge(), draw=False))
+    results.exports(verdicts.model)
+elif (ranking := papers.ranking(verdicts, by_bag=view == "bags")) is not None:
+    suspects, cutoff = ranking
+    if view == "classes":
+        papers.by_class(suspects, cutoff)
+    elif view == "bags":
+        papers.by_bag(suspects)
+    else:
+        papers.spread(suspects, cutoff)

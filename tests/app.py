@@ -80,7 +80,21 @@ def text(app):
     return "\n".join(said).replace("\\", "").replace("\u2060", "")
 
 
+def grids(app):
+    """What the page hands to each gallery or set of strips."""
+    handed = [json.loads(element.proto.json) for element in app.get("bidi_component")]
+    return [grid for grid in handed if "strips" in grid]
+
+
 def pictures(app):
-    """The cards of every gallery on the page: dicts with ``id``, ``caption``, ``colour`` and ``source``."""
-    galleries = [json.loads(element.proto.json) for element in app.get("bidi_component")]
-    return [card for gallery in galleries for strip in gallery["strips"] for card in strip["cards"]]
+    """The samples of every grid, on all its pages: dicts with ``id``, ``caption`` and ``colour``."""
+
+    def at(column, index):
+        return column[index] if isinstance(column, list) else column
+
+    return [
+        {"id": sample, "caption": at(strip["captions"], index) or "", "colour": at(strip["colours"], index)}
+        for grid in grids(app)
+        for strip in grid["strips"]
+        for index, sample in enumerate(strip["ids"])
+    ]

@@ -6,8 +6,8 @@ import pytest
 
 from wsdg import Dataset, load_demo
 from wsdg.cleaning.retraining import run_reviewed
-from wsdg.cleaning.review import Decision, Review, apply_decisions, suggested_decisions
-from wsdg.cleaning.suspects import Suspects, in_turn, nearest
+from wsdg.cleaning.review import Decision, Review, apply_decisions
+from wsdg.cleaning.suspects import Suspects, in_turn
 from wsdg.errors import DataError
 from wsdg.training.plans import Plan
 from wsdg.training.splits import with_holdout
@@ -42,15 +42,6 @@ def test_decisions_change_training_rows_only():
         apply_decisions(DATA, dict.fromkeys("abcd", DROP))
 
 
-def test_a_suggestion_relabels_only_what_looks_like_another_class():
-    model = SimpleNamespace(suggested_labels_=np.array(list("xyyx")), off_topic_=np.arange(4) == 3)
-    assert suggested_decisions(DATA, model, [1, 2, 3]) == {
-        "b": Decision("relabel", "y"),
-        "c": DROP,
-        "d": DROP,
-    }
-
-
 def test_decisions_do_not_move_the_held_out_rows():
     data = replace(load_demo().train, is_test=None)
     held = with_holdout(data).test
@@ -72,11 +63,6 @@ def test_suspects_are_ranked_counted_and_checked_against_the_truth():
     catch = by_confidence.catch(0.5)
     assert (catch.wrong, catch.caught, catch.false_alarms) == (2, 1, 1)
     assert catch.average_precision == pytest.approx((1 + 2 / 3) / 2)
-
-
-def test_neighbours_are_the_closest_candidates_by_angle():
-    (found,) = nearest(DATA, np.array([0]), np.array([False, True, True, True, False]), 2)
-    assert found.tolist() == [1, 3]
 
 
 def test_classes_take_turns():

@@ -71,7 +71,7 @@ def test_columns_are_asked_for_and_a_table_is_browsed(tmp_path, listening_on):
     button(app, "Load with these columns").click()
     assert workspace(settle(app)).dataset.classes == ["p", "q"]
     select(app, "Class").set_value("q")
-    assert settle(app).dataframe[0].value["Sample"].tolist() == [str(row) for row in range(6, 12)]
+    assert [card["id"] for card in pictures(settle(app))] == [str(row) for row in range(6, 12)]
 
 
 def test_without_the_weights_pixels_is_offered(tmp_path, listening_on, monkeypatch):

@@ -121,7 +121,7 @@ def test_a_student_turns_the_knobs_on_a_mat_file(tab, tmp_path):
     assert "AutoWSDG" in download(tab, "LaTeX").read_text(encoding="utf-8")
     for page in ("Overview", "Domains", "Outliers", "Likelihood", "Predict"):
         tab.go(page)
-        assert tab.page.get_by_test_id("stDataFrame").count()
+        assert tab.page.locator(".rows .card").count()
 
 
 def test_a_practitioner_cleans_a_crawl_and_predicts(tab, tmp_path):
@@ -134,15 +134,14 @@ def test_a_practitioner_cleans_a_crawl_and_predicts(tab, tmp_path):
         n_files = len(archive.namelist())
     load_in_app(tab, tmp_path / "crawl.zip")
     tab.go("Outliers")
-    tab.click("Confidence (h̃)")
-    tab.click("Review")
-    assert any(f"Labelled {name}" in tab.text.replace("\u2060", "") for name in names.values())
-    dropped = shown(tab)[:1]
-    tab.click("Drop")
-
-    tab.click("In bulk")
-    dropped += shown(tab)[:2]
-    for index in range(2):
+    tab.click("All")
+    assert set(tab.page.locator(".card .label").evaluate_all("all => all.map(one => one.title)")) == {
+        *names.values()
+    }
+    dropped = shown(tab)[:3]
+    tab.page.locator(".card").first.hover()
+    tab.page.keyboard.press("d")
+    for index in (1, 2):
         tab.click(tab.page.get_by_role("checkbox", name="Select").nth(index))
     tab.click("Drop")
     assert "3 dropped" in tab.text

@@ -89,45 +89,6 @@ def test_impossible_settings_name_their_cause(page, data, settings, cause):
     assert cause in text(open_page(page, data, settings=settings, errors=True))
 
 
-def test_every_view_of_the_outliers_is_a_table_without_pictures():
-    app = open_page("outliers", table())
-    for view in ("classes", "bags", "spread", "review"):
-        app.segmented_control(key="outliers.view").set_value(view)
-        assert settle(app).dataframe
-    suspects = [frame.value["Sample"][0] for frame in app.dataframe]
-    assert set(suspects[:3]) == {"row0", "row24", "row48"}  # though a run would hold some of them out
-
-
-def test_a_review_is_undone_step_by_step_and_retrains_on_the_same_test_set():
-    app = open_page("outliers", settings={"outliers.view": "review"})
-    worst = pictures(app)[0]["id"]
-    button(app, "Drop").click()
-    assert pictures(settle(app))[0]["id"] != worst
-    button(app, "Accept all suggestions").click()
-    assert "**0 to go**" in text(settle(app))
-    accepted = workspace(app).review
-    button(app, "Undo").click()
-    assert list(workspace(settle(app)).review.decisions) == [worst]
-
-    workspace(app).review = accepted
-    app.segmented_control(key="outliers.view").set_value("export")
-    before, after = (workspace(settle(app)).results[name].value for name in ("outliers", "outliers.after"))
-    assert after.dataset.test.digest == before.dataset.test.digest
-    assert worst not in after.dataset.ids
-    assert f"{before.svm_accuracy:.1%} → {after.svm_accuracy:.1%}" in text(app)
-    assert workspace(go(app, "train")).results["train"].value is after
-
-
-def test_the_cutoff_moves_the_count():
-    app = open_page("outliers", table())
-    assert f"**{workspace(app).results['outliers.all'].value.outliers_.sum()} suspects**" in text(app)
-    app.slider(key="outliers.quality.cutoff").set_value(0.0)
-    assert "**0 suspects**" in text(settle(app))
-    app.slider(key="outliers.quality.cutoff").set_value(0.9)
-    quality = workspace(settle(app)).results["outliers.all"].value.label_quality_
-    assert f"**{(quality < 0.9).sum()} suspects**" in text(app)
-
-
 def test_the_overview_still_trains_with_a_class_of_one():
     said = text(open_page("overview", table().take(np.arange(49))))
     assert "AutoWSDG, held-out accuracy" in said and "too few training samples" in said

@@ -36,7 +36,7 @@ def test_k_exemplars_of_the_predicted_class_decide():
 
 @pytest.mark.parametrize("view", ["blocks", "votes", "kernel"])
 def test_likelihood_has_tables_for_data_without_pictures(view):
-    assert open_page("likelihood", table(), settings={"likelihood.view": view}).dataframe
+    assert pictures(open_page("likelihood", table(), settings={"likelihood.view": view}))
 
 
 @pytest.mark.parametrize("source", ["arcs", "triangle", "flattened", "samples"])

@@ -1,6 +1,6 @@
 """A person's decisions about suspect samples, with undo, and the data set that they lead to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, get_args
 
@@ -9,7 +9,6 @@ import numpy as np
 from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
 from wsdg.errors import DataError, SettingsError
-from wsdg.training.splits import training_rows
 
 Action: TypeAlias = Literal["keep", "drop", "relabel"]
 
@@ -54,21 +53,6 @@ class Review:
     def undo(self) -> "Review":
         """Take back the last step."""
         return Review(self.steps[:-1])
-
-
-def suggested_decisions(dataset: Dataset, model: object, rows: Iterable[int]) -> dict[str, Decision]:
-    """What a model fitted on :func:`training_rows` advises for the given suspects among them.
-
-    A suspect that looks like another class is relabelled. It is dropped if it belongs to no class, or if
-    the model has no other class to suggest.
-    """
-    train = training_rows(dataset)
-    labels = getattr(model, "suggested_labels_", train.labels)
-    relabel = (labels != train.labels) & ~getattr(model, "off_topic_", np.zeros(len(train), dtype=bool))
-    return {
-        str(train.ids[row]): Decision("relabel", str(labels[row])) if relabel[row] else Decision("drop")
-        for row in rows
-    }
 
 
 def apply_decisions(dataset: Dataset, decisions: Mapping[str, Decision], test_too: bool = False) -> Dataset:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from wsdg.arrays import Array, unit_rows
+from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
 
 # Below this a label is likelier wrong than right, by quality; by htilde, it was dropped more than kept.
@@ -70,14 +70,6 @@ class Suspects:
         flagged = self.scores < cutoff
         precision = average_precision_score(wrong, -np.argsort(self.order))
         return Catch(int(wrong.sum()), int((wrong & flagged).sum()), int((flagged & ~wrong).sum()), precision)
-
-
-def nearest(samples: Dataset, rows: Array, candidates: Array, count: int) -> list[Array]:
-    """For each of ``rows``, the ``count`` rows in the mask ``candidates`` that are closest in angle."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", samples.features, samples.features))
-    cosines = unit_rows(samples.features[rows]) @ samples.features.T / np.maximum(lengths, 1e-12)
-    pool = np.flatnonzero(candidates)
-    return [pool[np.argsort(-cosine[pool], kind="stable")[:count]] for cosine in cosines]
 
 
 def in_turn(rows: Array, labels: Array) -> Array:

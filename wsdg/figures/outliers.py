@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wsdg.arrays import Array
+from wsdg.figures.names import short_names
 from wsdg.figures.style import DROPPED, KEPT, plain, styled
 
 BINS = 20
@@ -52,7 +53,7 @@ def spread_figure(scores: Array, name: str, cutoff: float, is_wrong: Array | Non
 def share_figure(shares: Mapping[str, float], colours: Mapping[str, str]) -> go.Figure:
     """The share of suspects in each class, whose name is a bar's custom data."""
     positions = list(range(len(shares)))
-    names = [plain(name) for name in shares]
+    names, short = [plain(name) for name in shares], short_names(shares, 22)
     bars = go.Bar(
         x=positions,
         y=list(shares.values()),
@@ -66,7 +67,7 @@ def share_figure(shares: Mapping[str, float], colours: Mapping[str, str]) -> go.
         320,
         xaxis={
             "tickvals": positions,
-            "ticktext": names,
+            "ticktext": [plain(short[name]) for name in shares],
             "tickangle": -45,
             "showticklabels": len(names) <= 30,
             "fixedrange": True,

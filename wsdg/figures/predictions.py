@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wsdg.arrays import Array
+from wsdg.figures.names import short_names
 from wsdg.figures.style import NEUTRAL, plain, styled
 
 TOP = 4
@@ -18,6 +19,7 @@ def scores_figure(
     best = np.argsort(-scores, kind="stable")[:TOP]
     names = [str(name) for name in classes[best]]
     low, high = span
+    short = short_names(map(str, classes), 18)
     bars = go.Bar(
         x=scores[best] - low,
         y=list(range(len(best))),
@@ -31,11 +33,11 @@ def scores_figure(
     return styled(
         go.Figure(bars),
         110,
-        margin={"l": 90, "r": 44, "t": 0, "b": 0},
+        margin={"l": 116, "r": 44, "t": 0, "b": 0},
         xaxis={"visible": False, "range": (0, high - low), "fixedrange": True},
         yaxis={
             "tickvals": list(range(len(best))),
-            "ticktext": [plain(name if len(name) <= 13 else f"{name[:12]}…") for name in names],
+            "ticktext": [plain(short[name]) for name in names],
             "autorange": "reversed",
             "fixedrange": True,
         },

@@ -6,7 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wsdg.arrays import Array
-from wsdg.figures.style import KEPT, clickable_heatmap, plain, styled
+from wsdg.figures.names import short_names
+from wsdg.figures.style import DROPPED, KEPT, clickable_heatmap, plain, styled
 
 MAX_CLASSES = 40
 
@@ -42,14 +43,13 @@ def confusion_figure(labels: Array, predictions: Array, classes: Sequence[str]) 
         ]
         for label, row in zip(classes, counts, strict=True)
     ]
-    short = [name if len(name) <= 18 else f"{name[:17]}…" for name in classes]
+    short = list(map(short_names(classes, 22).get, classes))
     figure = clickable_heatmap(
         np.sqrt(
             counts / np.maximum(is_label.sum(axis=0), 1)[:, None]
         ),  # the root makes rare mistakes visible
         short,
         short,
-        np.array(hover),
         text=np.where(counts > 0, counts.astype(str), ""),
         texttemplate="%{text}" if len(classes) <= 20 else None,
         zmin=0,
@@ -58,5 +58,27 @@ def confusion_figure(labels: Array, predictions: Array, classes: Sequence[str]) 
         ygap=2,
         showscale=False,
     )
+    figure.data = [trace for trace in figure.data if trace.type == "heatmap"]
+    figure.add_trace(_cells(hover))
     height = min(640, max(420, 120 + 24 * len(classes)))
-    return figure.update_layout(height=height, xaxis_title="Predicted", yaxis_title="Label")
+    return figure.update_layout(
+        height=height, barmode="overlay", xaxis_title="Predicted", yaxis_title="Label"
+    )
+
+
+def _cells(hover: list[list[str]]) -> go.Bar:
+    """An invisible bar over each cell: a click anywhere in it selects it, and its outline then shows."""
+    row, column = np.indices((len(hover), len(hover))).reshape(2, -1)
+    return go.Bar(
+        x=column,
+        y=np.ones(len(row)),
+        base=row - 0.5,
+        width=1,
+        customdata=np.column_stack([row, column]).tolist(),
+        hovertext=np.ravel(hover),
+        hovertemplate="%{hovertext}<extra></extra>",
+        marker={"color": "rgba(0,0,0,0)", "opacity": 0, "line": {"color": DROPPED, "width": 3}},
+        selected={"marker": {"opacity": 1}},
+        unselected={"marker": {"opacity": 0}},
+        showlegend=False,
+    )

@@ -19,6 +19,7 @@ STYLE = """
 [data-testid=stHeader] div { pointer-events: none; }
 [data-testid=stHeader] button { pointer-events: auto; }
 [data-testid=stCaptionContainer] { opacity: 0.78; }
+[data-testid=stLayoutWrapper]:has(> .st-key-grid-frame) { display: none; }
 .st-key-drop [data-testid=stFileUploaderDropzone] {
   min-height: 8rem; justify-content: center; align-items: center; border: 2px dashed #8888;
 }

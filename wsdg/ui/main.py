@@ -7,6 +7,7 @@ import streamlit as st
 from wsdg.errors import WSDGError
 from wsdg.ui import arrival, downloads, internals, jobs, links, navigation, saving, state
 from wsdg.ui.data import loading, recent
+from wsdg.ui.grid import desk
 from wsdg.ui.job_queue import describe
 from wsdg.ui.shelf import SHELF
 from wsdg.ui.text import count, escape
@@ -26,6 +27,7 @@ def main() -> None:
     loading.take()
     saving.take()
     _begin(state.visit(), page.title)
+    desk.draw()
     _sidebar()
     messages, tray = st.container(), st.container(key="tray")
     try:

@@ -1,46 +1,40 @@
-"""Samples as pictures, or as a table where the data has none. A click opens a picture or plays a clip."""
+"""The picture grid that every page uses. Where the data has no pictures, its samples are rows of text.
 
-import base64
+A sample of the loaded data shows its decision and its reason, and can be kept, dropped or relabelled wherever
+it is drawn. A page only says which samples to show: ``web/`` draws them, and :mod:`.desk` serves it.
+"""
+
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, TypeAlias
-from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
-from wsdg.features.encoders import for_clips
-from wsdg.ui.grid.viewer import open_sample
+from wsdg.ui.grid import assets, desk
+from wsdg.ui.grid.sheet import MOST_ROWS, rows_of, source_of
 from wsdg.ui.text import count
 
+__all__ = ["Strip", "gallery", "pager", "rows_of", "strips"]
+
 Texts: TypeAlias = Sequence[str] | Array
-_ASSETS = {kind: Path(__file__).with_suffix(f".{kind}").read_text(encoding="utf-8") for kind in ("css", "js")}
-_positions: WeakKeyDictionary[Dataset, dict[str, int]] = WeakKeyDictionary()
+_SMALLEST = 96
 
 
 @dataclass(frozen=True)
 class Strip:
-    """Some samples under a title, each with an optional caption and frame colour. All text is literal."""
+    """Some samples under a title and a note, each with its caption and frame colour. Text is literal."""
 
     ids: Texts
     captions: Texts | None = None
     colours: Texts | str | None = None
     title: str = ""
+    note: str = ""
 
 
-def rows_of(dataset: Dataset, ids: Texts) -> Array:
-    """The row positions of sample ids."""
-    if dataset not in _positions:
-        _positions[dataset] = {sample: row for row, sample in enumerate(dataset.ids.tolist())}
-    return np.array([_positions[dataset][str(sample)] for sample in ids], dtype=np.intp)
-
-
-@st.fragment
 def gallery(
     dataset: Dataset,
     ids: Texts,
@@ -49,39 +43,52 @@ def gallery(
     captions: Texts | None = None,
     colours: Texts | str | None = None,
     per_page: int = 24,
-    size: int = 84,
+    size: int | None = None,
+    is_main: bool = False,
+    order: str = "As listed",
+    score: str = "",
+    query: Mapping[str, Any] | None = None,
 ) -> None:
-    """Show any number of samples, a page at a time, in pictures at least ``size`` pixels wide."""
+    """Show any number of samples, a page at a time, with filters, at the size that the visitor has set.
+
+    Parameters
+    ----------
+    captions : optional
+        What stands under each picture in place of its label.
+    is_main : bool
+        The page is about this gallery: its filters are unfolded, and the keys start at its first sample.
+    order, score : str
+        What to call the order of ``ids``, and the column of the sheet to print while it holds.
+    query : mapping, optional
+        The filters to start with, as ``newQuery`` in ``web/query.js`` names them.
+    """
     if not len(ids):
         st.caption("No samples here.")
         return
-    pictures = st.container()
-    page = pager(ids, per_page, key=key)
-    strip = Strip(
-        ids[page],
-        None if captions is None else captions[page],
-        colours if colours is None or isinstance(colours, str) else colours[page],
-    )
-    with pictures:
-        _draw(dataset, [strip], key, size=size, layout="grid", per_page=per_page)
+    look = {"per_page": per_page, "is_main": is_main, "order": order, "score": score, "query": query}
+    _draw(dataset, [Strip(ids, captions, colours)], key, layout="gallery", **look)
 
 
-@st.fragment
 def strips(
     dataset: Dataset,
     rows: Sequence[Strip],
     *,
     key: str,
-    size: int = 72,
+    size: int = 128,
     layout: Literal["grid", "single", "packed"] = "grid",
+    per_page: int = 100,
+    is_main: bool = False,
+    acts_on_strips: bool = False,
+    hint: str = "",
 ) -> None:
-    """Show short strips, unpaged: each as a ``grid``, on a ``single`` line, or ``packed`` side by side."""
-    _draw(dataset, rows, key, size=size, layout=layout)
+    """Show strips: each wrapping as a ``grid``, on a ``single`` line, or ``packed`` side by side.
 
-
-def ticked(dataset: Dataset, strip: Strip, *, key: str, size: int = 96) -> list[str]:
-    """Show a strip whose samples can be ticked, and return the ids of those that are."""
-    return _draw(dataset, [strip], f"{key} {_tag(strip.ids)}", size=size, layout="grid", selectable=True)
+    A strip may hold any number of samples; what does not fit is a click away. ``size`` is the pictures' width
+    while the visitor's setting is the usual 160 pixels, and follows it. ``acts_on_strips`` gives each strip
+    buttons that decide all of it, and ``is_main`` adds a line with the ``hint`` and the size's control.
+    """
+    look = {"per_page": per_page, "is_main": is_main, "acts_on_strips": acts_on_strips, "hint": hint}
+    _draw(dataset, rows, key, layout=layout, size=max(size, _SMALLEST), **look)
 
 
 def pager(
@@ -104,7 +111,7 @@ def pager(
         st.session_state[key] = pages
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         page = st.pagination(pages, max_visible_pages=5, key=key)
-        st.caption(count(len(ids), *nouns), width="content")
+        st.caption(f"Page {page:,} of {pages:,} · {count(len(ids), *nouns)}", width="content")
     return slice((page - 1) * per_page, page * per_page)
 
 
@@ -112,79 +119,31 @@ def _tag(ids: Texts) -> str:
     return hashlib.sha256(ascii([str(sample) for sample in ids]).encode()).hexdigest()[:8]
 
 
-def _draw(
-    dataset: Dataset, rows: Sequence[Strip], key: str, selectable: bool = False, **look: Any
-) -> list[str]:
+def _draw(dataset: Dataset, rows: Sequence[Strip], key: str, **look: Any) -> None:
     rows = [strip for strip in rows if len(strip.ids)]
     if not rows:
-        return []
-    if dataset.media is None:
-        return _table(dataset, rows, key, selectable)
-    data = [{"title": strip.title, "cards": _cards(dataset, strip)} for strip in rows]
-    event = _component()(
+        return
+    most = MOST_ROWS if len(dataset) <= MOST_ROWS else max(1, MOST_ROWS // len(rows))
+    if any(len(strip.ids) > most for strip in rows):
+        st.caption(f"Only the first {most:,} samples{' of each' * (len(rows) > 1)} are shown.")
+    packed = [_packed(strip, most) for strip in rows]
+    source = source_of(dataset, [sample for strip in packed for sample in strip["ids"]])
+    desk.current().sources.put(source.name, source)
+    assets.component("grid")(
         key=f"gallery {key}".replace("__", "_ _"),
-        data={"strips": data, "selectable": selectable, **look},
-        on_opened_change=lambda: None,
-        on_ticked_change=lambda: None,
-    )
-    shown = [str(sample) for strip in rows for sample in strip.ids]
-    if event.get("opened") in shown:
-        open_sample(dataset, int(rows_of(dataset, [event["opened"]])[0]))
-    return [sample for sample in shown if sample in (event.get("ticked") or ())]
-
-
-def _component() -> Callable[..., Any]:
-    # The registry belongs to the running server, which does not exist yet when this module is imported.
-    return st.components.v2.component(
-        "gallery", html='<div class="strips"></div>', css=_ASSETS["css"], js=_ASSETS["js"]
+        data={"key": key, "source": source.name, "strips": packed, **look},
     )
 
 
-def _cards(dataset: Dataset, strip: Strip) -> list[dict[str, Any]]:
-    cards = []
-    for index, sample in enumerate(map(str, strip.ids)):
-        thumbnail = dataset.media.thumbnail(sample) if dataset.media else None
-        colour = (
-            strip.colours if strip.colours is None or isinstance(strip.colours, str) else strip.colours[index]
+def _packed(strip: Strip, most: int) -> dict[str, Any]:
+    def listed(texts: Texts | str | None) -> Any:
+        return (
+            texts
+            if texts is None or isinstance(texts, str)
+            else np.asarray(texts[:most], dtype=object).tolist()
         )
-        cards.append(
-            {
-                "id": sample,
-                "source": thumbnail and _data_address(thumbnail),
-                "caption": "" if strip.captions is None else str(strip.captions[index]),
-                "colour": colour and str(colour),
-                "clip": for_clips(dataset.encoder),
-            }
-        )
-    return cards
 
-
-def _data_address(picture: bytes) -> str:
-    """The picture goes down the visitor's own connection, so it has no address that others could open."""
-    kind = "webp" if picture.startswith(b"RIFF") else "jpeg"
-    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
-
-
-def _table(dataset: Dataset, rows: Sequence[Strip], key: str, selectable: bool) -> list[str]:
-    ids = [str(sample) for strip in rows for sample in strip.ids]
-    positions = rows_of(dataset, ids)
-    columns = {
-        "Group": [strip.title for strip in rows for _ in strip.ids],
-        "Sample": ids,
-        "Label": dataset.labels[positions].tolist(),
-        "Note": [
-            str(caption).replace("\n", " · ")
-            for strip in rows
-            for caption in ([""] * len(strip.ids) if strip.captions is None else strip.captions)
-        ],
-        "Text": [] if dataset.texts is None else dataset.texts[positions].tolist(),
+    columns = {"ids": strip.ids, "captions": strip.captions, "colours": strip.colours}
+    return {"title": str(strip.title), "note": strip.note} | {
+        name: listed(each) for name, each in columns.items()
     }
-    for name in ("Group", "Note"):
-        if [cell.strip("“”") for cell in columns[name]] == columns["Label"]:
-            del columns[name]
-    table = pd.DataFrame({name: column for name, column in columns.items() if any(column)})
-    if not selectable:
-        st.dataframe(table, hide_index=True, row_height=28)
-        return []
-    event = st.dataframe(table, hide_index=True, row_height=28, key=f"table {key}", on_select="rerun")
-    return [ids[row] for row in event["selection"]["rows"]]

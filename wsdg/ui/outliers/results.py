@@ -15,7 +15,7 @@ from wsdg.methods import METHODS
 from wsdg.output import csv_text
 from wsdg.training.plans import Plan
 from wsdg.ui import jobs, state, training
-from wsdg.ui.outliers.queue import tally
+from wsdg.ui.outliers.verdict import tally
 from wsdg.ui.text import escape
 
 

@@ -49,6 +49,12 @@ def current_verdicts() -> Verdicts | None:
     return jobs.result("verdicts", "Judging every label", judging())
 
 
+def latest_verdicts() -> Verdicts | None:
+    """The last verdicts that were reached, which serve while those for other settings are worked out."""
+    latest = state.workspace().results.get("verdicts")
+    return None if latest is None else latest.value
+
+
 def standing(verdicts: Verdicts) -> Standing:
     """The suspects at the visitor's cut-off, and which of them still wait."""
     suspects = verdicts.suspects(cutoff())

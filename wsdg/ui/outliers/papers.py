@@ -1,4 +1,4 @@
-"""The Outliers page's views for looking: by class, by bag, and the spread of the scores."""
+"""The papers' views of the outliers: by class, by bag, and the spread of the scores."""
 
 from functools import partial
 
@@ -7,71 +7,71 @@ import streamlit as st
 
 from wsdg.arrays import Array, groups
 from wsdg.cleaning.suspects import CUTOFF, Suspects
+from wsdg.cleaning.verdicts import Verdicts
 from wsdg.figures.outliers import BINS, score_bins, share_figure, spread_figure
 from wsdg.figures.style import DROPPED, class_colours
 from wsdg.methods import METHODS
-from wsdg.models.base import Classifier
-from wsdg.training.plans import Plan, fit_plan
-from wsdg.training.splits import needs_holdout, training_rows
+from wsdg.training.plans import fit_plan
 from wsdg.ui import charts, controls, forms, jobs, state, training
 from wsdg.ui.grid.gallery import Strip, gallery, pager, strips
-from wsdg.ui.text import count, escape
+from wsdg.ui.outliers import findings, verdict
+from wsdg.ui.text import escape
 
 JUDGES = [name for name in METHODS if name == training.RECOMMENDED or name.startswith("wsdg")]
+_SCORES = {"quality": "Label quality", "confidence": "Confidence (h̃)"}
+_CONFIDENCE_CUTOFF = "outliers.confidence.cutoff"
 
 
-def judge_picker() -> Plan:
-    """Choose the model that scores the labels: by default Train's, if it can. Its settings are Train's."""
-    usable = [name for name in JUDGES if not METHODS[name].lacks(state.dataset())]
-    trained = training.current_plan().method
-    method = controls.choice(
-        "outliers.method",
-        "Scored by",
-        usable,
-        trained if trained in usable else training.RECOMMENDED,
-        format_func=lambda name: METHODS[name].title,
-        help="It uses the settings on the Train page.",
-        width=170,
-    )
-    return forms.plan(method, draw=False)
+def judge() -> str:
+    """The method whose scores these views show."""
+    return controls.choice_setting("outliers.method", _usable(), training.RECOMMENDED)
 
 
-def fitted(name: str, plan: Plan) -> Classifier | None:
-    """The plan's model on every training sample as it was loaded, or its progress and None."""
-    if needs_holdout(state.dataset()):  # a run would leave the held-out samples unscored
-        return jobs.result(f"{name}.all", "Scoring every label", partial(fit_plan, state.dataset(), plan))
-    run = training.run_of(name, plan, {})
-    return None if run is None else run.model
+def ranks_by_confidence() -> bool:
+    """Whether they rank by h̃. Only AutoWSDG has a label quality."""
+    score = controls.choice_setting("outliers.score", list(_SCORES), "quality")
+    controls.number_setting(_CONFIDENCE_CUTOFF, 0.0, 1.0, CUTOFF)
+    return judge() != training.RECOMMENDED or score == "confidence"
 
 
-def ranking_picker(model: Classifier) -> tuple[Suspects, float]:
-    """Choose the score, and the cut-off below which a sample is a suspect."""
-    score = controls.choice(
-        "outliers.score",
-        "Rank by",
-        ["quality", "confidence"] if hasattr(model, "label_quality_") else ["confidence"],
-        kind="buttons",
-        format_func={"quality": "Label quality", "confidence": "Confidence (h̃)"}.get,
-        help="h̃ is how much of the time WSDG kept the sample in its bag. AutoWSDG adds a label quality.",
-    )
-    suspects = Suspects(training_rows(state.dataset()), model, by_quality=score == "quality")
-    cutoff = controls.slider(
-        f"outliers.{score}.cutoff", "Suspect below (cut-off)", 0.0, 1.0, CUTOFF, step=0.01
-    )
-    return suspects, cutoff
-
-
-def summary(suspects: Suspects, cutoff: float) -> None:
-    """How many suspects there are and, where the truth is known, how many of them are real."""
-    flagged, total = len(suspects.below(cutoff)), len(suspects.samples)
-    line = f"**{count(flagged, 'suspect')}** among {total:,} training samples ({flagged / total:.1%})."
-    if catch := suspects.catch(cutoff):
-        line += (
-            f" The truth is known here: they include **{catch.caught:,} of the {catch.wrong:,} wrong "
-            f"labels**, and {count(catch.false_alarms, 'right one')}. "
-            f":gray[Average precision {catch.average_precision:.2f}.]"
+def ranking(verdicts: Verdicts, by_bag: bool) -> tuple[Suspects, float] | None:
+    """Choose the model and the score. Return them with the cut-off, or show the progress and return None."""
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        method = controls.choice(
+            "outliers.method",
+            "Scored by",
+            _usable(),
+            training.RECOMMENDED,
+            format_func=lambda name: METHODS[name].title,
+            help="With the settings on the Train page. The review always follows AutoWSDG.",
+            width=170,
         )
-    st.markdown(line)
+        if method == training.RECOMMENDED and not by_bag:
+            controls.choice(
+                "outliers.score",
+                "Rank by",
+                list(_SCORES),
+                kind="buttons",
+                format_func=_SCORES.get,
+                help="h̃ is how much of the time WSDG kept the sample in its bag. The margin breaks its ties.",
+            )
+        if not ranks_by_confidence() and not by_bag:
+            return Suspects(verdicts.samples, verdicts.model, by_quality=True), verdict.cutoff()
+        cutoff = CUTOFF
+        if not by_bag:
+            cutoff = controls.slider(
+                _CONFIDENCE_CUTOFF, "Frame h̃ below", 0.0, 1.0, CUTOFF, step=0.01, width=220
+            )
+    if method == training.RECOMMENDED:
+        model = jobs.result(*findings.bagging(verdicts))
+    else:
+        work = partial(fit_plan, state.dataset(), forms.plan(method, draw=False))
+        model = jobs.result("outliers.all", f"Training {METHODS[method].title}", work)
+    return None if model is None else (Suspects(verdicts.samples, model, by_quality=False), cutoff)
+
+
+def _usable() -> list[str]:
+    return [name for name in JUDGES if not METHODS[name].lacks(state.dataset())]
 
 
 def scored(suspects: Suspects, rows: Array, cutoff: float, title: str = "") -> Strip:
@@ -90,7 +90,9 @@ def _legend(suspects: Suspects, framed: str) -> str:
 def by_class(suspects: Suspects, cutoff: float) -> None:
     """The most and the least confident samples of each class: Fig. 2 of the WSDG paper."""
     samples, order = suspects.samples, suspects.order
-    st.caption(f"The two ends of each class, as in the paper's Fig. 2. {_legend(suspects, 'suspects')}")
+    st.caption(
+        f"Each class's two ends, as in the paper's Fig. 2. {_legend(suspects, 'those below the cut-off')}"
+    )
     columns = st.columns(2, gap="large")
     names = samples.classes[pager(samples.classes, 8, key="outliers classes", nouns=("class", "classes"))]
     ranked = {name: order[samples.labels[order] == name] for name in names}
@@ -101,12 +103,11 @@ def by_class(suspects: Suspects, cutoff: float) -> None:
                 scored(suspects, rows[::step][: min(6, (len(rows) + 1) // 2)], cutoff, name)
                 for name, rows in ranked.items()
             ]
-            strips(samples, ends, key=f"outliers {title}", layout="single", size=84)
+            strips(samples, ends, key=f"outliers {title}", layout="single")
 
 
 def by_bag(suspects: Suspects) -> None:
-    """Who was kept in each bag of one class. That is htilde's to say, whatever the ranking."""
-    suspects = Suspects(suspects.samples, suspects.model, by_quality=False)
+    """Who was kept in each bag of one class."""
     samples = suspects.samples
     name = controls.choice("outliers.class", "Class", samples.classes, width=240)
     st.caption(f"Each bag keeps its best samples. {_legend(suspects, 'the dropped (below 0.5)')}")
@@ -124,7 +125,7 @@ def by_bag(suspects: Suspects) -> None:
             scored(suspects, bag[:100], CUTOFF, title + " (the first 100 are shown)" * (len(bag) > 100))
         )
     with pictures:
-        strips(samples, shown, key="outliers bag", layout="packed", size=80)
+        strips(samples, shown, key="outliers bag", layout="packed", size=100)
 
 
 def spread(suspects: Suspects, cutoff: float) -> None:
@@ -162,6 +163,5 @@ def spread(suspects: Suspects, cutoff: float) -> None:
         captions=captions,
         colours=strip.colours,
         key="outliers bars",
-        per_page=24,
-        size=72,
+        per_page=28,
     )

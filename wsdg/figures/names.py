@@ -1,0 +1,35 @@
+"""Class names that fit a label, and can still be told apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import takewhile
+
+
+def short_names(names: Iterable[str], limit: int) -> dict[str, str]:
+    """Each name in about ``limit`` characters, and no two the same.
+
+    A long name loses its middle. Names that would then look alike keep the part where they first differ.
+    """
+    alike = defaultdict(list)
+    for name in sorted(set(names)):
+        cut = name if len(name) <= limit else f"{name[: limit // 2]}…{name[-((limit - 1) // 2) :]}"
+        alike[cut].append(name)
+    short = {}
+    for cut, same in alike.items():
+        for index, name in enumerate(same):
+            neighbours = same[max(0, index - 1) : index] + same[index + 1 : index + 2]
+            differs = max((_shared_length(name, other) for other in neighbours), default=0)
+            short[name] = _around(name, differs, limit) if neighbours else cut
+    # Rarely, the differing parts of other names coincide too. Those names stay whole.
+    counts = Counter(short.values())
+    return {name: text if counts[text] == 1 else name for name, text in short.items()}
+
+
+def _shared_length(name: str, other: str) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(name, other, strict=False))))
+
+
+def _around(name: str, place: int, limit: int) -> str:
+    head, start = limit // 4, max(0, place - limit // 6)
+    rest = name[start : start + limit - head - 2]
+    return f"{name[:head]}…{rest}{'…' * (start + len(rest) < len(name))}"

@@ -1,0 +1,71 @@
+// Questions to the visitor, and the note that says what was just done.
+
+import { button, el, fill, layers, on } from "./dom.js";
+
+const LISTED = 200;
+const NOTE_MS = 6000;
+
+function open(title, build) {
+  const { promise, resolve } = Promise.withResolvers();
+  const dialog = el("dialog.question", { ariaLabel: title });
+  const answer = (value) => (dialog.remove(), resolve(value));
+  dialog.onclose = () => answer(null);
+  dialog.onclick = (event) => event.target === dialog && event.detail < 2 && answer(null);
+  layers.append(fill(dialog, el("div", {}, el("h2", {}, title), build(answer))));
+  dialog.showModal();
+  return promise;
+}
+
+export const isAsking = () => layers.querySelector("dialog") !== null;
+
+export function confirm(title, text, yes, kind) {
+  return open(title, (answer) => [
+    el("p", {}, text),
+    el("div.answers", {}, button("Cancel", () => answer(false)), button(yes, () => answer(true), { kind })),
+  ]);
+}
+
+// Type to narrow the list, or to name a class that the data does not have yet.
+export function pickClass(title, offered, taken, colours) {
+  return open(title, (answer) => {
+    const list = el("div.classes", { role: "listbox" });
+    const field = el("input.field", { placeholder: "Find a class, or name a new one", maxLength: 200 });
+    const option = (name, text = name) => {
+      const dot = el("i.dot");
+      dot.style.background = colours.get(name) ?? "";
+      return el("button", { role: "option", onclick: () => answer(name) }, dot, text);
+    };
+    field.oninput = () => {
+      const typed = field.value.trim();
+      const matches = offered.filter((name) => name.toLowerCase().includes(typed.toLowerCase()));
+      matches.sort((a, b) => (b === typed) - (a === typed));
+      const isNew = typed && !taken.has(typed);
+      fill(list, matches.slice(0, LISTED).map((name) => option(name)), isNew && option(typed, `New class “${typed}”`));
+    };
+    field.oninput();
+    const form = el("div", {}, field, list);
+    form.onkeydown = (event) => {
+      const at = event.target;
+      if (event.key === "Enter" && at === field) list.firstChild?.click();
+      else if (event.key === "ArrowDown") (at === field ? list.firstChild : at.nextSibling)?.focus();
+      else if (event.key === "ArrowUp") (at.previousSibling ?? field).focus();
+      else return;
+      event.preventDefault();
+    };
+    return form;
+  });
+}
+
+const note = layers.appendChild(el("div.note", { role: "status", hidden: true }));
+let fading;
+
+export function tell(text, undo) {
+  fill(note, el("span", {}, text), undo && button("Undo", undo, { symbol: "undo", key: "U" })).hidden = false;
+  clearTimeout(fading);
+  fading = setTimeout(() => (note.hidden = true), NOTE_MS);
+}
+
+on("late", (isLate) => {
+  if (isLate) tell("The server has not answered yet. Your last decisions are sent again until it does.");
+});
+on("other data", () => (note.hidden = true));
