@@ -1,5 +1,6 @@
 """Copies, unusable pictures and look-alike groups, on the demos' real pictures."""
 
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -40,6 +41,18 @@ def test_resized_and_mirrored_copies_form_one_set_with_the_largest_first():
     assert set(data.ids[flaws.surplus({})]) == set(copies)
     decisions = {"a/3.png": DROP, "b/elsewhere.png": Decision("relabel", "a")}
     assert set(data.ids[flaws.surplus(decisions)]) == {"a/0-half.jpg", "a/mirror.jpg", "b/elsewhere.png"}
+
+
+def test_a_trimmed_picture_is_a_copy_and_one_in_other_colours_is_not():
+    picture = PICTURES[3]
+    data = loaded(
+        {"a/trimmed.jpg": ImageOps.crop(picture, (9, 4, 2, 12)), "a/other.png": ImageOps.invert(picture)}
+    )
+    features = data.features.copy()  # a network would see the three alike, as the plain pixels do not
+    rows = np.isin(data.ids, ["a/3.png", "a/trimmed.jpg", "a/other.png"])
+    features[rows] = features[rows][0]
+    (found,) = find_flaws(replace(data, features=features)).copy_sets
+    assert data.ids[found].tolist() == ["a/3.png", "a/trimmed.jpg"]
 
 
 def test_each_unusable_picture_has_its_reason():

@@ -13,6 +13,7 @@ from tests.cli.test_cli import crawl, wsdg  # noqa: F401 (fixtures)
 from wsdg import load, monitor
 from wsdg.cleaning.review import DROP, KEEP, Review
 from wsdg.errors import DataError
+from wsdg.models.auto import NO_SIGNAL
 from wsdg.store.project_file import project_bytes
 from wsdg.store.workspace import Workspace
 
@@ -62,6 +63,33 @@ def test_captions_without_a_word_are_left_out_and_that_is_said(wsdg, crawl):
     pd.DataFrame({"file_name": names, "text": "the of a"}).to_csv(crawl / "metadata.csv", index=False)
     assert "captions were not used" in wsdg(f"{CLEAN} v.csv").err
     assert decided("v.csv") == {"red/7.png": "relabel"}
+
+
+def test_names_change_the_verdicts_and_name_the_groups(wsdg):
+    wsdg("clean clipart --out plain.csv")
+    assert "needs" not in wsdg("clean clipart --names --out named.csv").err
+    plain, named = (pd.read_csv(name) for name in ("plain.csv", "named.csv"))
+    assert not plain["quality"].equals(named["quality"])
+    assert plain["group_name"].isna().all() and named["group_name"].notna().all()
+
+
+@pytest.mark.parametrize("command", ["clean", "train"])
+def test_the_cost_of_names_is_stated_before_it_is_paid(wsdg, crawl, monkeypatch, command):
+    def offline(_):
+        raise DataError("The download starts here.")
+
+    monkeypatch.setattr("wsdg.data.words.Siglip.prepare", offline)
+    monkeypatch.setattr("wsdg.data.words.Siglip.encode_texts", lambda self, _: offline(self))
+    printed = wsdg(f"{command} crawl --encoder pixels --out x --describe red=poppies", 1).err
+    assert printed.index("against their class names needs") < printed.index("The download starts here")
+
+
+def test_labels_without_signal_are_said_to_be_so(wsdg):
+    rng = np.random.default_rng(0)
+    np.savez("noise.npz", features=rng.normal(size=(300, 40)), labels=rng.choice(list("abcd"), 300))
+    assert NO_SIGNAL in wsdg("clean noise.npz --out v.csv").err
+    assert decided("v.csv") == {}
+    assert NO_SIGNAL in wsdg("train noise.npz --out m.wsdg").err
 
 
 def test_a_failure_says_what_was_written_before_it(wsdg, crawl, monkeypatch):

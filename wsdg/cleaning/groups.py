@@ -9,6 +9,7 @@ from wsdg.arrays import Array, encode, groups, unit_rows
 from wsdg.cleaning.suspects import CUTOFF
 from wsdg.cleaning.verdicts import Verdicts
 from wsdg.data.duplicates import row_codes
+from wsdg.data.words import name_groups
 from wsdg.progress import report
 from wsdg.threads import one_thread
 
@@ -39,13 +40,17 @@ def find_groups(verdicts: Verdicts, seed: int = 0) -> list[Group]:
     """Split every class, and return all the groups, most doubtful first. Each row is in exactly one."""
     samples = verdicts.samples
     classes, codes = encode(samples.labels)
-    found = []
-    for done, (label, rows) in enumerate(zip(classes, groups(codes), strict=True)):
+    found: list[Array] = []
+    for done, rows in enumerate(groups(codes)):
         report("Grouping each class", done, len(classes))
         parts = [rows[part] for part in _split(unit_rows(samples.features[rows]), seed)]
-        for part in _set_strays_apart(parts, verdicts.quality):
-            found.append(Group(str(label), part, 1 - float(verdicts.quality[part].mean())))
-    return sorted(found, key=lambda group: -group.doubt)
+        found += _set_strays_apart(parts, verdicts.quality)
+    found.sort(key=lambda rows: verdicts.quality[rows].mean())
+    names = name_groups(samples, found) if verdicts.names else [""] * len(found)
+    return [
+        Group(str(samples.labels[rows[0]]), rows, 1 - float(verdicts.quality[rows].mean()), name)
+        for rows, name in zip(found, names, strict=True)
+    ]
 
 
 def _split(X: Array, seed: int) -> list[Array]:

@@ -86,8 +86,11 @@ def judge_labels(
         dataset = replace(dataset, texts=None)
         notes.append("The captions were not used: they hold no word to learn from, or only stop words.")
     model = cast(AutoWSDG, fit_plan(dataset, Plan("auto", seed=seed, names=described)))
-    if described is not None:
-        notes += name_evidence(samples, described).notes
-    if model.no_signal_:
-        notes.append(NO_SIGNAL)
+    notes += model_notes(model, samples, described)
     return Verdicts(samples, model, tuple(notes), described is not None)
+
+
+def model_notes(model: AutoWSDG, samples: Dataset, described: Mapping[str, str] | None) -> list[str]:
+    """Which class names could not be used, and whether the labels carry no signal."""
+    notes = [] if described is None else name_evidence(samples, described).notes
+    return [*notes, NO_SIGNAL] if model.no_signal_ else notes

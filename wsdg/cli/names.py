@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 
+from wsdg.cli.terminal import note
 from wsdg.data.dataset import Dataset
+from wsdg.data.names import prompts
 from wsdg.data.readers.samples import some
+from wsdg.data.words import cost
 from wsdg.errors import SettingsError
+from wsdg.training.splits import training_rows
 
 
 def check_descriptions(texts: Sequence[str]) -> None:
@@ -18,7 +22,11 @@ def check_descriptions(texts: Sequence[str]) -> None:
 
 def descriptions(dataset: Dataset, texts: Sequence[str]) -> dict[str, str]:
     """Read the descriptions by class, and say what asking the text model will cost."""
-    return dict(_description(text, dataset.train.classes) for text in texts)
+    samples = training_rows(dataset)
+    described = dict(_description(text, samples.classes) for text in texts)
+    if (price := cost(samples, prompts(samples.classes, described))).seconds:
+        note(f"Checking the pictures against their class names needs {price}.")
+    return described
 
 
 def _description(text: str, classes: list[str]) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from wsdg.cleaning.retraining import run_reviewed
+from wsdg.cleaning.verdicts import model_notes
 from wsdg.cli.inputs import read_data
 from wsdg.cli.names import check_descriptions, descriptions
 from wsdg.cli.options import DataOptions
@@ -13,6 +14,7 @@ from wsdg.errors import WSDGError
 from wsdg.exports.report import accuracy_lines, report_html
 from wsdg.exports.samples import sample_table, training_table
 from wsdg.methods import METHODS
+from wsdg.models.auto import AutoWSDG
 from wsdg.output import write_csv, write_text
 from wsdg.store.model_file import save_model
 from wsdg.training.plans import Plan, fit_plan
@@ -35,6 +37,8 @@ def train_model(
     else:
         run = run_reviewed(dataset, plan, {})
         model, training = run.model, run.dataset.train
+    for line in model_notes(model, training, plan.names) if isinstance(model, AutoWSDG) else ():
+        note(f"Warning: {line}")
     save_model(model, out)
     if samples is not None:
         write_csv(
