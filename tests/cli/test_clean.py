@@ -65,7 +65,16 @@ def test_captions_without_a_word_are_left_out_and_that_is_said(wsdg, crawl):
     assert decided("v.csv") == {"red/7.png": "relabel"}
 
 
-def test_names_change_the_verdicts_and_name_the_groups(wsdg):
+@pytest.fixture
+def offline(monkeypatch):
+    def refuse(*_):
+        raise DataError("The download starts here.")
+
+    monkeypatch.setattr("wsdg.data.words.Siglip.prepare", refuse)
+    monkeypatch.setattr("wsdg.data.words.Siglip.encode_texts", refuse)
+
+
+def test_names_change_the_verdicts_and_name_the_groups(wsdg, offline):
     wsdg("clean clipart --out plain.csv")
     assert "needs" not in wsdg("clean clipart --names --out named.csv").err
     plain, named = (pd.read_csv(name) for name in ("plain.csv", "named.csv"))
@@ -74,12 +83,7 @@ def test_names_change_the_verdicts_and_name_the_groups(wsdg):
 
 
 @pytest.mark.parametrize("command", ["clean", "train"])
-def test_the_cost_of_names_is_stated_before_it_is_paid(wsdg, crawl, monkeypatch, command):
-    def offline(_):
-        raise DataError("The download starts here.")
-
-    monkeypatch.setattr("wsdg.data.words.Siglip.prepare", offline)
-    monkeypatch.setattr("wsdg.data.words.Siglip.encode_texts", lambda self, _: offline(self))
+def test_the_cost_of_names_is_stated_before_it_is_paid(wsdg, crawl, offline, command):
     printed = wsdg(f"{command} crawl --encoder pixels --out x --describe red=poppies", 1).err
     assert printed.index("against their class names needs") < printed.index("The download starts here")
 

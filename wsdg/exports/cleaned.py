@@ -16,6 +16,7 @@ import pandas as pd
 from wsdg.cleaning.review import Decision, apply_decisions
 from wsdg.data.dataset import NO_LABEL, Dataset, Media
 from wsdg.data.media import SourceMedia
+from wsdg.data.readers.kinds import is_hidden
 from wsdg.errors import DataError
 from wsdg.output import atomic_file, atomic_folder, output_path
 from wsdg.progress import report
@@ -176,11 +177,7 @@ def _file_names(cleaned: Dataset, old_labels: Mapping[str, str]) -> list[str]:
 
 def _safe(name: str) -> str:
     name = _UNSAFE.sub("_", name.encode(errors="replace")[-200:].decode(errors="ignore")) or "_"
-    return (
-        f"_{name}"
-        if _RESERVED.match(name) or name.casefold().startswith(("~$", "__macosx", "thumbs.db"))
-        else name
-    )
+    return f"_{name}" if _RESERVED.match(name) or is_hidden(name) else name
 
 
 def _unique(names: list[str], gives_way: list[bool]) -> list[str]:
