@@ -58,6 +58,12 @@ def test_auto_takes_rows_with_nothing_to_split(X, n_domains):
     np.testing.assert_allclose(found.weights.sum(axis=0), 1)
 
 
+def test_auto_takes_classes_of_identical_rows():
+    y = np.arange(72) % 3
+    X = np.random.default_rng(0).normal(size=(3, 8))[y]
+    assert len(discover_domains(X, y, method="auto").labels) == 72
+
+
 def test_mmd_meets_the_constraints_and_beats_the_true_split():
     data = planted()
     found = discover_domains(data.X, data.y)

@@ -47,9 +47,9 @@ class Styles:
         rows = {fold: self.trusted & (folds == fold) for fold in np.unique(folds)}
         spreads = {f: sum(V[r].T @ V[r] for V in (self.vectors, self.centres)) for f, r in rows.items()}
         pulls = {fold: self.vectors[own].T @ targets[own] for fold, own in rows.items()}
-        width = self.vectors.shape[1]
-        ridge = (_RIDGE * (self.vectors[self.trusted] ** 2).sum() / width or 1) * np.eye(width)
-        spread, pull = ridge + sum(spreads.values()), sum(pulls.values())
+        spread, pull = np.sum([*spreads.values()], axis=0), np.sum([*pulls.values()], axis=0)
+        ridge = _RIDGE * (self.vectors[self.trusted] ** 2).sum() / len(spread)
+        spread += (ridge + 1e-9 * spread.max() or 1) * np.eye(len(spread))  # also where all styles are zero
         for fold in rows:
             weights, held = np.linalg.solve(spread - spreads[fold], pull - pulls[fold]), folds == fold
             scores[held], by_centre[held] = self.vectors[held] @ weights, self.centres[held] @ weights
