@@ -14,13 +14,14 @@ with st.container(border=True):
     with (buttons := st.container(horizontal=True)):
         request = running.run_button("Run comparison")
 
-result = running.experiment(
+result, is_stale = running.experiment(
     "comparison", comparison, request, run_comparison, comparison_so_far, compare.preview
 )
 if result is not None:
     with buttons:
-        compare.downloads(result)
+        compare.downloads(result, is_stale)
     compare.overview(result)
     running.remarks(result)
+    running.unlike_train()
     compare.details(result)
 compare.published(preset)

@@ -14,10 +14,11 @@ with st.container(border=True):
     with (buttons := st.container(horizontal=True)):
         request = running.run_button("Run sweep")
 
-result = running.experiment("sweep", sweep, request, run_sweep, sweep_so_far, sweeps.preview)
+result, is_stale = running.experiment("sweep", sweep, request, run_sweep, sweep_so_far, sweeps.preview)
 if result is not None:
     with buttons:
-        sweeps.download(result)
+        sweeps.downloads(result, is_stale)
     sweeps.verdict(result)
     running.remarks(result)
+    running.unlike_train()
     sweeps.curves(result)

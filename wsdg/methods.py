@@ -20,6 +20,12 @@ def _public(name: str, **settings: Any) -> Callable[[], Classifier]:
     return lambda: getattr(wsdg, name)(**settings)
 
 
+def _modern() -> Classifier:
+    from wsdg.models.wsdg_modern import ModernWSDG
+
+    return ModernWSDG()
+
+
 _on_bags = partial(
     Method,
     OURS,
@@ -58,6 +64,17 @@ METHODS: dict[str, Method] = {
         "WSDG-PI",
         "WSDG that also learns from the text around each training sample. Prediction needs no text.",
         _public("WSDGPI"),
+        needs=("text",),
+    ),
+    "wsdg-modern": _on_bags(
+        "WSDG modern",
+        "WSDG set for modern features: many cuts into bags, and a quota of its own for each bag.",
+        _modern,
+    ),
+    "wsdg-pi-modern": _on_bags(
+        "WSDG-PI modern",
+        "WSDG modern in which each training sample's text helps to set its bag's quota.",
+        _modern,
         needs=("text",),
     ),
     "e-svm": _exemplars(

@@ -1,22 +1,36 @@
 import csv
 import io
+import os
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import recall_score
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
 from tests.chores import small_dataset
+from tests.outcomes import outcome
 from wsdg import METHODS
 from wsdg.errors import SettingsError
-from wsdg.experiments.compare import Comparison, Split, comparison_so_far, leave_one_out, run_comparison
+from wsdg.experiments.compare import (
+    Comparison,
+    ComparisonResult,
+    Split,
+    comparison_so_far,
+    leave_one_out,
+    run_comparison,
+)
+from wsdg.experiments.points import Point
 from wsdg.experiments.published import PRESETS
-from wsdg.experiments.tables import accuracy_table, export_comparison
+from wsdg.experiments.tables import accuracy_table, comparison_verdict, export_comparison
 from wsdg.figures.compare import accuracy_against_time, accuracy_bars, class_heatmap
 from wsdg.training import runs, tuning
+from wsdg.training.plans import Plan
 
 
 @pytest.fixture(scope="module")
@@ -97,15 +111,70 @@ def test_names_stay_text_in_every_format(data):
     assert lacking["accuracy"] == "" and "needs text" in lacking["error"]
 
     markdown = export_comparison(result, "md")
-    assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines()[:5]} == {4}
+    assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines()[2:7]} == {5}
     assert not re.search(r"(?<!\\)[<\[$]|www\.", markdown) and "† sees the unlabelled target" in markdown
 
     latex = export_comparison(result, "tex")
     assert r"\textbar{}\textless{}b\textgreater{}\&\$x\_\%\textbackslash{}input\{f\}" in latex
-    assert latex.isascii() and r"\begin{tabular}{lrr}" in latex
+    assert latex.isascii() and r"\begin{tabular}{lrrr}" in latex
 
     with pytest.raises(SettingsError, match="csv, md, tex"):
         export_comparison(result, "xlsx")
+
+
+def made_up(mistakes, name="my data"):
+    """A comparison on 400 test rows, of which each method gets the given ones wrong."""
+    points = [Point("Test set", Plan(method), outcome(rows)) for method, rows in mistakes.items()]
+    return ComparisonResult(points, [], Comparison(tuple(mistakes), seeds=1), name)
+
+
+def test_only_a_lead_beyond_its_interval_makes_a_winner():
+    close = made_up(
+        {"svm": range(60), "auto": range(19), "smil": range(20), "sa": range(1, 21), "wsdg": range(59)}
+    )
+    verdict = "No single winner: AutoWSDG, sMIL and SA † tie at the top (95.0% to 95.2%)."
+    assert comparison_verdict(close) == f"{verdict} AutoWSDG, sMIL and SA † beat the plain SVM (85.0%)."
+    expected = ["–", "better", "better", "better", "tie"]
+    assert [cell.split(":")[0] for cell in accuracy_table(close)["Against the SVM"]] == expected
+    rows = csv.DictReader(io.StringIO(export_comparison(close, "csv")))
+    assert [row["against_svm"] for row in rows] == ["", *expected[1:]]
+    assert all("No single winner" in export_comparison(close, form) for form in ("md", "tex"))
+    clear = made_up({"svm": range(20), "wsdg": range(60)})
+    assert comparison_verdict(clear).startswith("SVM is the most accurate, at 95.0%. No method beats")
+
+
+def test_every_export_says_which_table_and_which_data():
+    result = made_up(dict.fromkeys(PRESETS["table-3"].methods, range(9)))
+    for form in ("csv", "md", "tex"):
+        assert re.search("Table III.*measured on my data", export_comparison(result, form))
+    assert "2 methods on my data" in export_comparison(made_up({"svm": [], "sa": []}), "md")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex") and "CI" not in os.environ, reason="needs pdflatex")
+def test_the_latex_compiles(data, tmp_path):
+    nasty = r"[1] *é=1|<b>&$x_%#~^\input{f}"
+    data = replace(data, name=nasty, domains=np.where(data.domains == "a", nasty, data.domains))
+    results = [
+        compare(data, ["sa", "undo-bias", "svm-plus"], seeds=2, splits=leave_one_out(data)),
+        made_up(dict.fromkeys(METHODS, range(9))),
+        comparison_so_far(small_dataset(9).train, Comparison(["wsdg"], tune=True)),
+    ]
+    tables = "".join(export_comparison(result, "tex") for result in results)
+    (tmp_path / "t.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{tables}\end{{document}}", "utf-8"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-output-format=dvi", "t.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("n", [2, 5, len(METHODS)])
+def test_the_time_chart_names_every_method_on_a_line_of_its_own(n):
+    scores = pd.DataFrame({"accuracy": [0.5] + [0.95] * (n - 1), "seconds": 0.3}, list(METHODS)[:n])
+    layout = accuracy_against_time(scores).layout
+    (low, high), lines = layout.yaxis.range, np.sort([name.ay for name in layout.annotations])
+    assert len({name.text for name in layout.annotations}) == n and low < lines[0] < lines[-1] < high
+    assert np.diff(lines).min() / (high - low) * layout.height > 14
 
 
 def test_the_figures_show_the_tables_numbers(data):
@@ -126,7 +195,11 @@ def test_an_unfinished_comparison_says_so():
 
 def test_presets_name_real_methods_and_label_their_figures():
     assert [len(preset.methods) for preset in PRESETS.values()] == [16, 9, 8, 7, 9, 16]
-    assert {name for preset in PRESETS.values() for name in preset.methods} == METHODS.keys() - {"auto"}
+    assert {name for preset in PRESETS.values() for name in preset.methods} == METHODS.keys() - {
+        "auto",
+        "wsdg-modern",
+        "wsdg-pi-modern",
+    }
     for preset in PRESETS.values():
         assert preset.published().notna().all(axis=None)
         assert "other data" in preset.caption and "tuned the baselines on test accuracy" in preset.caption

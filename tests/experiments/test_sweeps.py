@@ -155,8 +155,8 @@ def test_every_variable_has_a_grid_and_its_default_as_a_dashed_line(data):
     ("sweep", "message"),
     [
         (Sweep("gamma"), "no sweep over 'gamma'"),
-        (Sweep("lambda1", ["wsdg"]), "Add lre-svm"),
-        (Sweep("C2", ["wsdg-sim2"]), "No chosen method has the setting 'C2'"),
+        (Sweep("lambda1", ["wsdg"]), "Choose LRE-SVMs too"),
+        (Sweep("C2", ["wsdg-sim2"]), "has the setting “Weight on distinct domains .C2.”. Choose WSDG too"),
         (Sweep("eta", ["wsgd"]), "Did you mean wsdg"),
         (Sweep("eta", params={"top_k": 3}), "'top_k'"),
         (Sweep("eta", params={"wsdg": {"top_k": 3}}), "no parameter 'top_k'"),

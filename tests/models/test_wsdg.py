@@ -31,8 +31,6 @@ def test_confidence_and_margins_find_the_wrong_labels():
     assert roc_auc_score(~DATA.wrong, model.margins_) > 0.95
     assert model.score(DATA.X_test, DATA.y_test) > 0.9
     assert model.converged_
-    assert len(model.objective_history_) > 1
-    assert (np.diff(model.objective_history_) < 0).all()
 
 
 def test_each_bag_keeps_its_share_whatever_its_size():

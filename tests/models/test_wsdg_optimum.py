@@ -40,9 +40,9 @@ def psi(X, B, h):
     return np.array(maps), np.array(bags), np.array(targets)
 
 
-def primal_optimum(X, B, C1, C2, Z=None, C3=0.0, lam=1.0):
-    """(15), or (34) with text, over every feasible h. Returns the optimum and the summed weights."""
-    planes = list(all_planes())
+def primal_optimum(X, B, C1, C2, Z=None, C3=0.0, lam=1.0, planes=None):
+    """(15), or (34) with text, over these or all feasible h. Returns the optimum and the summed weights."""
+    planes = list(all_planes() if planes is None else planes)
     _, bags, targets = psi(X, B, planes[0])
     d, slack = cp.Variable(len(planes), nonneg=True), cp.Variable(4, nonneg=True)
 
@@ -89,6 +89,15 @@ def test_wsdg_reaches_the_optimum_over_every_plane(either_path, seed, C1, C2):
     np.testing.assert_allclose(
         model.domain_scores(X), (W @ np.c_[X, np.ones(10)].T).transpose(2, 0, 1), atol=1e-2
     )
+
+
+def test_each_plane_brings_the_objective_down_to_the_optimum_over_the_planes_so_far():
+    X, B, _ = tiny(1)
+    model = WSDG(eta=ETA, C1=5.0, tol=1e-6).fit(X, Y, BAGS, domain_weights=B)
+    planes = model.planes_.astype(float)
+    optima = [primal_optimum(X, B, 5.0, 1.0, planes=planes[: t + 1])[0] for t in range(len(planes))]
+    np.testing.assert_allclose(model.objective_history_, optima, rtol=1e-4)
+    assert optima[1] < 0.99 * optima[0]
 
 
 @pytest.mark.parametrize(("seed", "C3", "lam"), [(0, 0.1, 10.0), (1, 0.5, 0.5)])

@@ -50,8 +50,16 @@ def test_reaches_scipys_optimum_while_sampling_the_negatives(costs):
     assert descent.converged
     assert value == pytest.approx(scipy_baseline(P, Q, *costs), rel=1e-3)
     assert descent.history[-1] == pytest.approx(value, rel=1e-4)
-    assert (np.diff(descent.history) < 0).all()
     assert descent.history[0] > 1.05 * value
+
+
+def test_each_round_lowers_the_objective_as_the_reference_measures_it():
+    data, costs = planted(n=900, classes=30, width=12), (10, 1, 10, 10)
+    P, Q = class_problems(data.X, data.y)[0]
+    stops = [solve_exemplars(P, Q, ExemplarCosts(*costs), max_rounds=rounds) for rounds in range(3)]
+    values = [reference_objective(stop.solution.ravel(), P, Q, *costs)[0] for stop in stops]
+    assert values[0] > values[1] > values[2]
+    np.testing.assert_allclose(stops[-1].history, values, rtol=1e-6)
 
 
 def test_says_when_it_ran_out_of_rounds():

@@ -1,12 +1,13 @@
 import csv
-from dataclasses import replace
+from dataclasses import astuple, replace
 from threading import Event
 
 import numpy as np
 import pytest
 
-from tests.app import button, open_page, pictures, settle, text, workspace
+from tests.app import button, go, open_page, pictures, settle, text, workspace
 from tests.chores import small_dataset, wait_until_cancelled
+from wsdg import load_demo
 from wsdg.experiments import outcomes
 from wsdg.store.project_file import load_project, project_bytes
 from wsdg.training.runs import train
@@ -39,6 +40,43 @@ def test_new_settings_make_a_sweep_stale_until_it_is_run():
     assert "stale" not in text(settle(app)) and shown(app, "sweep").sweep.values == (1, 100)
 
 
+@pytest.mark.parametrize(
+    ("page", "settings", "change"),
+    [
+        ("sweeps", QUICK_SWEEP, lambda app: app.multiselect("sweeps.values-C").select(1000.0)),
+        (
+            "compare",
+            {"compare.methods-quick": ["smil"], "compare.seeds": 1},
+            lambda app: app.selectbox("compare.preset").select("table-1"),
+        ),
+    ],
+)
+def test_a_stale_result_does_not_download(page, settings, change):
+    def can_download(app):
+        return {not file.proto.disabled for file in app.main.get("download_button")}
+
+    app = open_page(page, small_dataset(15), settings=settings)
+    assert can_download(app) == {True}
+    change(app)
+    assert "stale" in text(settle(app)) and can_download(app) == {False}
+
+
+def test_a_sweeps_errors_use_the_words_of_the_page():
+    app = open_page("sweeps", small_dataset(), settings={"sweeps.methods-wsdg": ["sa"]}, errors=True)
+    assert "“Share of good images in a bag (η)”. Choose WSDG too, or vary something else" in text(app)
+    app = open_page("sweeps", small_dataset(), settings={"sweeps.values-eta": []}, errors=True)
+    assert "Choose some values" in text(app)
+
+
+def test_equal_settings_give_equal_figures_on_train_sweeps_and_compare():
+    settings = {"sweeps.seeds": 1, "sweeps.values-eta": [0.8], "compare.seeds": 1, "train.method": "wsdg"}
+    app = open_page("train", load_demo("clipart"), settings={**settings, "compare.methods-quick": ["wsdg"]})
+    run, compared = shown(app, "train"), shown(go(app, "compare"), "comparison").gain("wsdg", ["Test set"])
+    swept = shown(go(app, "sweeps"), "sweep").gain("wsdg", [0.8])
+    for gain in (compared, swept):
+        assert (gain.accuracy, *astuple(gain.difference)) == pytest.approx((run.accuracy, *astuple(run.gain)))
+
+
 def test_a_sweep_can_hold_the_settings_of_the_train_page():
     settings = {
         "sweeps.seeds": 1,
@@ -48,6 +86,7 @@ def test_a_sweep_can_hold_the_settings_of_the_train_page():
     }
     app = open_page("sweeps", small_dataset(), settings={**settings, "train.wsdg.discovery": "hoffman"})
     assert dict(shown(app, "sweep").points[0].plan.params) == {"C1": 10, "discovery": "hoffman", "eta": 0.4}
+    assert "WSDG, from Train:" in text(app) and "(C1) = 10; How domains are found = hoffman" in text(app)
 
 
 def test_a_cancelled_sweep_shows_its_finished_points(monkeypatch):
@@ -138,6 +177,7 @@ def test_a_sweeps_point_leads_to_its_pictures_and_its_csv_downloads(tab):
     tab.page.locator(".strips img").first.wait_for()
     with tab.page.expect_download() as download:
         tab.click("CSV")
+    assert download.value.suggested_filename == "emoji-sweep-C.csv"
     rows = list(csv.DictReader(download.value.path().read_text().splitlines()))
     assert [float(row["C"]) for row in rows] == [0.001, 0.01, 0.1, 1, 10, 100, 1000]
 
@@ -152,4 +192,5 @@ def test_a_comparisons_bars_and_cells_lead_to_their_pictures(tab):
     tab.page.get_by_text("What SVM got wrong", exact=True).wait_for()
     with tab.page.expect_download() as download:
         tab.click("LaTeX")
+    assert download.value.suggested_filename == "emoji-comparison.tex"
     assert "sMIL & " in download.value.path().read_text()

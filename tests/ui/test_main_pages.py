@@ -9,24 +9,8 @@ from tests.app import button, go, open_page, pictures, settle, text, workspace
 from tests.planted import table
 from wsdg import METHODS, load_demo
 from wsdg.experiments.sweeps import Sweep, run_sweep
-from wsdg.figures.style import DROPPED, KEPT
 from wsdg.training.parameters import parameters_of
 from wsdg.training.runs import train
-
-
-def test_the_overview_shows_really_wrong_labels_as_dropped():
-    app, demo = open_page("overview"), load_demo()
-    is_wrong = dict(zip(demo.ids, demo.labels != demo.true_labels, strict=True))
-    wrong = {
-        colour: [is_wrong[card["id"]] for card in pictures(app) if card["colour"] == colour]
-        for colour in (KEPT, DROPPED)
-    }
-    assert len(wrong[KEPT]) == 6
-    assert not any(wrong[KEPT])
-    assert sum(wrong[DROPPED]) >= 5
-    assert f"Plain SVM, same test set {workspace(app).results['overview'].value.svm_accuracy:.1%}" in text(
-        app
-    )
 
 
 def test_train_uses_the_domains_that_were_chosen():

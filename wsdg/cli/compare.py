@@ -11,7 +11,13 @@ from wsdg.data.dataset import Dataset
 from wsdg.errors import SettingsError
 from wsdg.experiments.compare import Comparison, Split, comparison_so_far, leave_one_out, run_comparison
 from wsdg.experiments.published import PRESETS
-from wsdg.experiments.tables import FORMATS, accuracy_table, export_comparison, legend
+from wsdg.experiments.tables import (
+    FORMATS,
+    accuracy_table,
+    comparison_verdict,
+    export_comparison,
+    how_to_read,
+)
 from wsdg.output import write_text
 from wsdg.training.splits import known_domains
 
@@ -57,7 +63,6 @@ def compare_methods(
         write_text(export_comparison(result, out.suffix[1:].lower()), out)
     accuracies = accuracy_table(result)
     table(list(accuracies.columns), accuracies.to_numpy().tolist())
-    spread = f", mean ± standard deviation over {comparison.seeds} seeds" * (comparison.seeds > 1)
-    for line in (f"Accuracy in %{spread}.", *legend(result)):
+    for line in filter(None, [comparison_verdict(result), *how_to_read(result)]):
         say(line)
     conclude(result, out)

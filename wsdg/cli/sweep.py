@@ -5,7 +5,9 @@ from pathlib import Path
 from wsdg.cli.outcome import conclude
 from wsdg.cli.terminal import say, table
 from wsdg.data.dataset import Dataset
+from wsdg.experiments.gains import TIE_RULE
 from wsdg.experiments.sweeps import Sweep, run_sweep, sweep_so_far
+from wsdg.experiments.tables import sweep_verdict
 from wsdg.methods import METHODS
 from wsdg.output import write_csv
 
@@ -28,4 +30,6 @@ def sweep_variable(
     ]
     table((variable, *(METHODS[method].title for method in methods)), rows)
     say("Mean test accuracy over the seeds: for looking, not for choosing settings.")
+    if verdicts := sweep_verdict(result):
+        say(" ".join([*verdicts, TIE_RULE]))
     conclude(result, out)

@@ -47,6 +47,7 @@ class ComparisonResult(Results):
     """A comparison's points. Accuracies run from 0 to 1."""
 
     comparison: Comparison
+    data_name: str = ""
 
     @property
     def split_names(self) -> list[str]:
@@ -141,7 +142,7 @@ def _plan(dataset: Dataset, comparison: Comparison) -> ComparisonResult:
             for seed in range(comparison.first_seed, comparison.first_seed + comparison.seeds)
             for method in comparison.methods
         ]
-    return ComparisonResult(points, _notes(dataset, comparison), comparison)
+    return ComparisonResult(points, _notes(dataset, comparison), comparison, dataset.name)
 
 
 def comparison_so_far(dataset: Dataset, comparison: Comparison) -> ComparisonResult:

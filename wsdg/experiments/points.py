@@ -1,22 +1,23 @@
 """What sweeps and comparisons share: their points, computed at most once, and tables of them."""
 
+import math
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import psutil
 from joblib import cpu_count
 
 from wsdg.checks import check_count
 from wsdg.data.dataset import Dataset
+from wsdg.experiments.gains import Gain, gain_of
 from wsdg.experiments.outcomes import Failure, Outcome, outcomes_of
 from wsdg.memo import Memo
-from wsdg.methods import METHODS
+from wsdg.methods import METHODS, REFERENCE
 from wsdg.parallel import run_all
 from wsdg.progress import monitor, report
 from wsdg.training.plans import Plan
@@ -29,6 +30,7 @@ HOLDOUT_NOTE = (
 # A process takes a few seconds and this much memory to import the solvers, so short work starts none.
 PROCESS_BYTES = 300_000_000
 SECONDS_WORTH_PROCESSES = 8.0
+_NO_GAIN = (math.nan, math.nan, math.nan, "")
 
 # Keyed by the hash of all the data, so only someone who has the same data can reach a result.
 _finished: Memo[Outcome | Failure] = Memo(
@@ -67,8 +69,12 @@ def compute(
     cluster: str | None,
     n_jobs: int | None,
     on_point: Callable[[Point], object] | None,
+    counted: tuple[int, int] | None = None,
 ) -> list[Point]:
-    """Fill in every result. Finished plans are remembered at once, and those that failed are tried again."""
+    """Fill in every result. Finished plans are remembered at once, and those that failed are tried again.
+
+    Where these points are part of more, ``counted`` says how many of those are done and how many there are.
+    """
     if n_jobs is not None:
         check_count("The number of jobs", n_jobs)
     results: dict[Plan, Outcome | Failure] = {}
@@ -76,16 +82,20 @@ def compute(
     for point in points:
         by_plan[point.plan].append(point)
 
+    done, total = counted or (0, len(points))
+
     def finish(plans: Sequence[Plan], found: Sequence[Outcome | Failure]) -> None:
+        nonlocal done
         for plan, result in zip(plans, found, strict=True):
             results[plan] = result
             _finished.put((dataset.digest, plan), result)
             for point in by_plan[plan]:
+                done += 1
                 if on_point is not None:
                     on_point(replace(point, result=result))
-        report("Models trained", len(results), len(by_plan))
+        report("Points finished", done, total)
 
-    report("Models trained", 0, len(by_plan))
+    report("Points finished", done, total)
     by_model: dict[Plan, list[Plan]] = defaultdict(list)
     for plan, (first, *_) in by_plan.items():
         if isinstance(known := first.result or _finished.find((dataset.digest, plan)), Outcome | Lacking):
@@ -192,8 +202,24 @@ class Results:
             seeds=("seed", "count"),
         )
 
-    def chance_margin(self) -> float:
-        """Two standard errors of an accuracy, from the size of the test set alone; 0 without a result."""
-        done = [point.result for point in self.points if isinstance(point.result, Outcome)]
-        variances = [one.accuracy * (1 - one.accuracy) / one.class_counts.sum() for one in done]
-        return 2 * float(np.sqrt(np.median(variances))) if done else 0.0
+    def gain(self, method: str, conditions: Sequence[Any], against: str = REFERENCE) -> Gain | None:
+        """How much more accurate one method is than another, in the mean over the conditions.
+
+        It counts the seeds that both finished under all the conditions, and is None without any.
+        """
+        found = [[dict(self.outcomes(name, each)) for name in (method, against)] for each in conditions]
+        seeds = sorted(set.intersection(*(set(side) for pair in found for side in pair)))
+        pairs = [[(ours[seed], theirs[seed]) for seed in seeds] for ours, theirs in found]
+        return gain_of(pairs) if seeds else None
+
+    def with_gains(self, table: pd.DataFrame, condition: str) -> pd.DataFrame:
+        """Add to each row its method's gain over the SVM in points, the interval, and the verdict."""
+        keys = list(zip(table["method"], table[condition], strict=True))
+        found = {
+            key: gain for key in set(keys) if key[0] != REFERENCE and (gain := self.gain(key[0], [key[1]]))
+        }
+        rows = [
+            (*astuple(found[key].difference), found[key].verdict) if key in found else _NO_GAIN
+            for key in keys
+        ]
+        return table.join(pd.DataFrame(rows, table.index, ["gain", "gain_low", "gain_high", "against_svm"]))

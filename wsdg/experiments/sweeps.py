@@ -29,6 +29,7 @@ VARIABLES = {
     "C2": "wsdg",
     "n_domains": "wsdg",
     "bag_size": "wsdg",
+    "n_cuts": "wsdg-modern",
     "C3": "wsdg-pi",
     "lam": "wsdg-pi",
     "lambda1": "lre-svm",
@@ -92,10 +93,12 @@ class SweepResult(Results):
     defaults: dict[str, float]
 
     def table(self) -> pd.DataFrame:
-        """A row for each method, value and seed that has finished or failed. Accuracy runs from 0 to 1."""
-        return self._table(self.sweep.variable).sort_values(
-            ["method", self.sweep.variable, "seed"], ignore_index=True
-        )
+        """A row for each method, value and seed that has finished or failed. Accuracy runs from 0 to 1.
+
+        The last columns compare the method with the SVM at that value, over all the seeds.
+        """
+        table = self.with_gains(self._table(self.sweep.variable), self.sweep.variable)
+        return table.sort_values(["method", self.sweep.variable, "seed"], ignore_index=True)
 
     def summary(self) -> pd.DataFrame:
         """A row for each method and value: the mean accuracy, its standard deviation over seeds, and time."""
@@ -130,15 +133,22 @@ def axis_of(dataset: Dataset, variable: str, methods: Sequence[str] = ()) -> Par
 
 def _checked_values(axis: Parameter, values: Sequence[float]) -> tuple[float, ...]:
     if not len(values):
-        raise SettingsError(
-            "A sweep needs at least one value. Give some, or leave them out for the usual grid."
-        )
+        raise SettingsError("A sweep needs at least one value. Choose some values to try.")
     for value in values:
         if not isinstance(value, Real) or not math.isfinite(value) or value < 0:
             raise SettingsError(f"{axis.title} cannot be {value!r}. Give numbers of at least zero.")
         if axis.kind == "count" and value != int(value):
             raise SettingsError(f"{axis.title} must be a whole number, not {value!r}.")
     return tuple(sorted({int(value) if axis.kind == "count" else float(value) for value in values}))
+
+
+def _unknown_setting(dataset: Dataset, name: str, variable: str) -> str:
+    if name != variable:
+        return f"None of the chosen methods has the setting {name!r}. Choose another setting."
+    title, owner = axis_of(dataset, name).title, METHODS[VARIABLES[name]].title
+    return (
+        f"None of the chosen methods has the setting “{title}”. Choose {owner} too, or vary something else."
+    )
 
 
 def _resolve(dataset: Dataset, sweep: Sweep) -> tuple[Sweep, Parameter]:
@@ -149,8 +159,7 @@ def _resolve(dataset: Dataset, sweep: Sweep) -> tuple[Sweep, Parameter]:
     named = named or [VARIABLES[sweep.variable]]
     for name in {*sweep.params, sweep.variable} - {*DATA_VARIABLES, *named}:
         if not any(has_setting(method, name) for method in named):
-            hint = f"Add {VARIABLES[name]}, or choose" if name in VARIABLES else "Choose"
-            raise SettingsError(f"No chosen method has the setting {name!r}. {hint} another setting.")
+            raise SettingsError(_unknown_setting(dataset, name, sweep.variable))
     if all(lacking := [get_method(method).lacks(dataset) for method in named]):
         raise DataError(" ".join(lacking))
     values = _checked_values(axis, axis.grid if sweep.values is None else sweep.values)

@@ -1,4 +1,4 @@
-"""A comparison as a table for people, and as CSV, Markdown or LaTeX in which names stay text."""
+"""Results for people: who won, the table, and CSV, Markdown or LaTeX in which names stay text."""
 
 import math
 import re
@@ -8,7 +8,10 @@ import pandas as pd
 
 from wsdg.checks import check_choice
 from wsdg.experiments.compare import ComparisonResult
-from wsdg.methods import METHODS
+from wsdg.experiments.gains import TIE_RULE
+from wsdg.experiments.published import PRESETS
+from wsdg.experiments.sweeps import SweepResult
+from wsdg.methods import METHODS, REFERENCE
 from wsdg.output import csv_text
 
 FORMATS = ("csv", "md", "tex")
@@ -52,12 +55,78 @@ def legend(result: ComparisonResult) -> list[str]:
     return [f"{mark} {meaning}." for mark, meaning in LEGEND.items() if mark in titles]
 
 
+def preset_of(result: ComparisonResult) -> str | None:
+    """The papers' table whose methods were compared, if they are exactly those of one."""
+    methods = set(result.comparison.methods)
+    return next((name for name, preset in PRESETS.items() if {REFERENCE, *preset.methods} == methods), None)
+
+
+def table_title(result: ComparisonResult) -> str:
+    """Which table this is, and on which data."""
+    preset, data = preset_of(result), result.data_name or "the loaded data"
+    if preset is None:
+        return f"A comparison of {len(result.comparison.methods)} methods on {data}"
+    return f"The methods of {PRESETS[preset].title}, measured on {data}"
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def comparison_verdict(result: ComparisonResult) -> str:
+    """Say who is ahead, naming all that tie with the best, and who beats the SVM."""
+    accuracy, splits = (
+        result.overall()["accuracy"].sort_values(ascending=False, kind="stable"),
+        result.split_names,
+    )
+    if len(accuracy) < 2:
+        return ""
+    best, *rest = accuracy.index
+    gains = {method: result.gain(best, splits, against=method) for method in rest}
+    tied = [method for method, gain in gains.items() if gain is None or gain.verdict != "better"]
+    if tied:
+        span = " to ".join(dict.fromkeys(f"{accuracy[method]:.1%}" for method in (tied[-1], best)))
+        said = (
+            f"No single winner: {_listed([marked_title(m) for m in (best, *tied)])} tie at the top ({span})."
+        )
+    else:
+        said = f"{marked_title(best)} is the most accurate, at {accuracy[best]:.1%}."
+    if REFERENCE not in accuracy.index:
+        return said
+    ahead = [
+        marked_title(m)
+        for m in accuracy.index
+        if (gain := result.gain(m, splits)) and gain.verdict == "better"
+    ]
+    who = f"{_listed(ahead)} beat{'s' * (len(ahead) == 1)}" if ahead else "No method beats"
+    return f"{said} {who} the plain SVM ({accuracy[REFERENCE]:.1%})."
+
+
+def sweep_verdict(result: SweepResult) -> list[str]:
+    """For each method, say at how many values it beats the SVM, ties with it and loses."""
+    sentences = []
+    for method in (name for name in result.sweep.methods if name != REFERENCE):
+        gains = (result.gain(method, [value]) for value in result.sweep.values or ())
+        if verdicts := [gain.verdict for gain in gains if gain]:
+            better, tie, worse = map(verdicts.count, ("better", "tie", "worse"))
+            sentences.append(
+                f"{marked_title(method)} beats the plain SVM at {better} of {len(verdicts)} "
+                f"value{'s' * (len(verdicts) > 1)}, ties at {tie} and loses at {worse}."
+            )
+    return sentences
+
+
+def _against_svm(result: ComparisonResult, method: str) -> str:
+    gain = None if method == REFERENCE else result.gain(method, result.split_names)
+    return "–" if gain is None else f"{gain.verdict}: {gain.figures}"
+
+
 def _percent(accuracy: float, spread: float) -> str:
     return f"{100 * accuracy:.1f}" + ("" if math.isnan(spread) else f" ± {100 * spread:.1f}")
 
 
 def accuracy_table(result: ComparisonResult) -> pd.DataFrame:
-    """A row of text for each method: its accuracy in % on each split, their mean, and its training time."""
+    """A row of text for each method: its accuracy in % on each split, their mean, its gain and its time."""
     summary, overall, names = result.summary(), result.overall(), result.split_names
     cells = {(row.method, row.split): _percent(row.accuracy, row.spread) for row in summary.itertuples()}
     means = {row.Index: _percent(row.accuracy, row.spread) for row in overall.itertuples()}
@@ -69,12 +138,15 @@ def accuracy_table(result: ComparisonResult) -> pd.DataFrame:
             marked_title(method),
             *(cells.get((method, name), "–") for name in names),
             *([means.get(method, "–")] if len(names) > 1 else []),
+            _against_svm(result, method),
             times.get(method, "–"),
         ]
         for method in result.comparison.methods
     ]
     headers = [*names, "Mean"] if result.comparison.splits else ["Accuracy"]
-    return pd.DataFrame(rows, columns=["Method", *headers[: len(rows[0]) - 2], "Training time (s)"])
+    return pd.DataFrame(
+        rows, columns=["Method", *headers[: len(rows[0]) - 3], "Against the SVM", "Training time (s)"]
+    )
 
 
 def _csv(result: ComparisonResult) -> str:
@@ -97,15 +169,28 @@ def _csv(result: ComparisonResult) -> str:
         rows.append(
             row | {f"accuracy on {name}": value for name, value in by_class[split].get(method, {}).items()}
         )
-    return csv_text(pd.DataFrame(rows))
+    return csv_text(
+        result.with_gains(pd.DataFrame(rows), "split").assign(table=table_title(result)) if rows else table
+    )
+
+
+def how_to_read(result: ComparisonResult) -> list[str]:
+    """What the table's figures and marks mean."""
+    seeds = result.comparison.seeds
+    spread = f", mean ± standard deviation over {seeds} seeds" if seeds > 1 else ", one seed"
+    first = (
+        f"Accuracy in %{spread}. Gains over the SVM are in points. Times are processor seconds on one core."
+    )
+    return [first, TIE_RULE, *legend(result)]
 
 
 def _footnotes(result: ComparisonResult) -> list[str]:
-    seeds = result.comparison.seeds
-    spread = f", mean ± standard deviation over {seeds} seeds" if seeds > 1 else ", one seed"
-    unfinished = [] if result.complete else ["The comparison was stopped before it had finished."]
-    first = f"Accuracy in %{spread}. Times are processor seconds on one core."
-    return [first, *legend(result), *result.notes, *unfinished, *result.problems()]
+    ending = (
+        comparison_verdict(result)
+        if result.complete
+        else "The comparison was stopped before it had finished."
+    )
+    return list(filter(None, [*how_to_read(result), *result.notes, ending, *result.problems()]))
 
 
 def _rows(result: ComparisonResult, escape: Callable[[str], str]) -> list[list[str]]:
@@ -121,7 +206,12 @@ def _markdown(result: ComparisonResult) -> str:
     header, *body = _rows(result, _markdown_text)
     rule = ["---", *["---:"] * (len(header) - 1)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
-    return "\n\n".join([table, *map(_markdown_text, _footnotes(result))]) + "\n"
+    return (
+        "\n\n".join(
+            [f"**{_markdown_text(table_title(result))}**", table, *map(_markdown_text, _footnotes(result))]
+        )
+        + "\n"
+    )
 
 
 def _latex_text(text: str) -> str:
@@ -131,7 +221,7 @@ def _latex_text(text: str) -> str:
 def _latex(result: ComparisonResult) -> str:
     header, *body = (" & ".join(row) + r" \\" for row in _rows(result, _latex_text))
     columns = "l" + "r" * (len(accuracy_table(result).columns) - 1)
-    caption = _latex_text(" ".join(_footnotes(result)))
+    caption = _latex_text(" ".join([f"{table_title(result)}.", *_footnotes(result)]))
     tabular = [
         rf"\begin{{tabular}}{{{columns}}}",
         r"\hline",

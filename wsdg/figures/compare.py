@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from sklearn.isotonic import isotonic_regression
 
 from wsdg.experiments.tables import marked_title
 from wsdg.figures.style import NEUTRAL, PALETTE, clickable_heatmap, plain, styled
 from wsdg.methods import METHODS, REFERENCE
 
 MAX_NUMBERED_CLASSES = 16
+_LINE = 15  # the pixels that a line of text needs
 # Plotly picks each number's colour from its cell's, which goes wrong for a see-through cell on a dark page.
 _OPAQUE_BLUES = ((0.0, "#EEF5FB"), (1.0, "#1F6FB2"))
 
@@ -56,38 +58,53 @@ def accuracy_bars(scores: pd.DataFrame) -> go.Figure:
     )
 
 
-def _worth_naming(x: pd.Series, y: pd.Series, first: list[str]) -> set[str]:
-    """The methods whose names do not overprint each other, giving way to those that come ``first``."""
-    x, y = ((values - values.min()) / (np.ptp(values) or 1) for values in (x, y))
-    named: list[str] = []
-    for method in first:
-        if all(abs(x[method] - x[other]) > 0.24 or abs(y[method] - y[other]) > 0.06 for other in named):
-            named.append(method)
-    return set(named)
+def _spread_out(values: pd.Series, gap: float) -> pd.Series:
+    """Move the values as little as possible, in their order, so that any two are at least ``gap`` apart."""
+    ordered, steps = values.sort_values(kind="stable"), gap * np.arange(len(values))
+    return pd.Series(isotonic_regression(ordered.to_numpy() - steps) + steps, ordered.index)
+
+
+def _name_points(figure: go.Figure, x: pd.Series, y: pd.Series, height: int) -> tuple[float, float]:
+    """Give each method's name a line of its own, tied to its point. Return the range that holds them."""
+    span = max(np.ptp(y), 1.0) / (1 - _LINE * (len(y) + 1) / height)
+    lines = _spread_out(y, _LINE * span / height)
+    for method, line in lines.items():
+        goes_left = x[method] > (x.min() + x.max()) / 2
+        figure.add_annotation(
+            x=x[method],
+            y=y[method],
+            text=marked_title(str(method)),
+            ax=-18 if goes_left else 18,
+            ay=line,
+            ayref="y",
+            xanchor="right" if goes_left else "left",
+            arrowcolor=NEUTRAL,
+            arrowwidth=1,
+            standoff=6,
+        )
+    middle = (min(lines.min(), y.min()) + max(lines.max(), y.max())) / 2
+    return middle - span / 2, middle + span / 2
 
 
 def accuracy_against_time(scores: pd.DataFrame) -> go.Figure:
     """Up and left is better. ``scores`` has accuracy and seconds by method; custom data is [method]."""
     scores = scores.assign(seconds=scores["seconds"].clip(lower=0.001))
     decades = np.log10(scores["seconds"])
-    ranked = sorted(scores.index, key=lambda method: (method != REFERENCE, -scores.loc[method, "accuracy"]))
-    named = _worth_naming(decades, scores["accuracy"], ranked)
+    height = max(340, 110 + 26 * len(scores))
     figure = go.Figure()
     for family, colour, rows in _by_family(scores):
         figure.add_scatter(
             x=rows["seconds"].tolist(),
             y=(100 * rows["accuracy"]).tolist(),
             name=family,
-            mode="markers+text",
+            mode="markers",
             marker={"color": colour, "size": 12},
             unselected={"marker": {"opacity": 0.55}},
-            text=[marked_title(method) if method in named else "" for method in rows.index],
-            textposition="top center",
-            cliponaxis=False,
             hovertext=[marked_title(method) for method in rows.index],
             customdata=[[method] for method in rows.index],
             hovertemplate="%{hovertext}: %{y:.1f}% in %{x:.2f} s<extra></extra>",
         )
+    y_range = _name_points(figure, decades, 100 * scores["accuracy"], height - 70)
     ticks = [step * 10.0**power for power in range(-3, 5) for step in (1, 3)]
     x_axis = {
         "title": "Training time (log scale)",
@@ -96,10 +113,10 @@ def accuracy_against_time(scores: pd.DataFrame) -> go.Figure:
     }
     return styled(
         figure,
-        max(340, 110 + 26 * len(scores)),
+        height,
         showlegend=False,
         xaxis={**x_axis, "tickvals": ticks, "ticktext": [f"{tick:g} s" for tick in ticks]},
-        yaxis={"title": "Test accuracy", "ticksuffix": "%"},
+        yaxis={"title": "Test accuracy", "ticksuffix": "%", "range": y_range},
     )
 
 

@@ -19,7 +19,7 @@ from wsdg.errors import DataError, SettingsError
 from wsdg.models.base import Classifier
 from wsdg.solvers.bag_mkl import Problem, Teacher
 from wsdg.solvers.bag_views import Bags
-from wsdg.solvers.cutting_planes import cutting_planes, first_plane, margins, memory_needed
+from wsdg.solvers.cutting_planes import Solution, cutting_planes, first_plane, margins, memory_needed
 from wsdg.solvers.gram import MANY_SAMPLES
 
 
@@ -74,6 +74,13 @@ class WSDG(Classifier):
     objective_history_ : array of shape (n_planes,)
         The objective (14) after each plane. It never rises.
     converged_ : bool
+
+    Examples
+    --------
+    >>> data = wsdg.load_demo()
+    >>> model = wsdg.WSDG(eta=0.8).fit(data.train.features, data.train.labels)
+    >>> suspects = data.train.ids[model.confidence_ < 0.5]
+    >>> predicted = model.predict(data.test.features)
     """
 
     def __init__(
@@ -125,6 +132,11 @@ class WSDG(Classifier):
             Ready weights B, used in place of ``n_domains`` and ``discovery``.
         keep_steps : bool
             Also keep ``steps_``, the solution after each plane, and allow :meth:`staged_class_scores`.
+
+        Returns
+        -------
+        WSDG
+            The estimator itself, fitted.
         """
         X, codes = self._training_data(X, y)
         return self._fit(X, codes, bags, domain_weights, keep_steps)
@@ -145,19 +157,11 @@ class WSDG(Classifier):
             f"Training on {len(X):,} samples of {len(self.classes_):,} classes",
             "Use fewer domains, fewer cutting planes (max_planes) or fewer samples.",
         )
-        solution = cutting_planes(
-            problem,
-            first_plane(problem, rng),
-            max_planes=self.max_planes,
-            tol=self.tol or default_tol(len(X)),
-            rng=rng,
-            keep_steps=keep_steps,
-        )
+        solution, self.confidence_ = self._solve(problem, text, rng, keep_steps)
         self.scorers_ = [space.scorer(coefficients) for coefficients in solution.coefficients]
         self.steps_ = solution.steps if keep_steps else None
         self.planes_ = np.array([step.plane for step in solution.steps])
         self.plane_weights_ = solution.steps[-1].plane_weights
-        self.confidence_ = solution.steps[-1].confidence
         self.objective_history_ = np.array([step.objective for step in solution.steps])
         self.margins_ = margins(self._scores(X), codes)
         self.converged_ = solution.converged
@@ -167,6 +171,16 @@ class WSDG(Classifier):
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return self
+
+    def _solve(
+        self, problem: Problem, text: Array | None, rng: np.random.RandomState, keep_steps: bool
+    ) -> tuple[Solution, Array]:
+        """Run Algorithm 1; return its solution and htilde."""
+        tol, start = self.tol or default_tol(len(self.bags_)), first_plane(problem, rng)
+        solution = cutting_planes(
+            problem, start, max_planes=self.max_planes, tol=tol, rng=rng, keep_steps=keep_steps
+        )
+        return solution, solution.steps[-1].confidence
 
     def _check_settings(self) -> None:
         check_number("The share of good images in a bag (eta)", self.eta, at_most=1)
@@ -203,12 +217,24 @@ class WSDG(Classifier):
         return self._by_domain(X).max(axis=2)
 
     def domain_scores(self, X: Any) -> Array:
-        """Score each class in each domain: shape (n_samples, n_classes, n_domains). (12) takes the best."""
+        """Score each class in each domain.
+
+        Returns
+        -------
+        array of shape (n_samples, n_classes, n_domains)
+            Higher is likelier. A class's score is that of its best domain, the paper's (12).
+        """
         check_is_fitted(self)
         return self._by_domain(self._rows(X))
 
     def staged_class_scores(self, X: Any) -> Iterator[Array]:
-        """Yield :meth:`class_scores` as it was after each plane."""
+        """Score the classes as the model did after each plane. It needs ``fit(..., keep_steps=True)``.
+
+        Returns
+        -------
+        iterator of arrays of shape (n_samples, n_classes)
+            The last one is :meth:`class_scores`.
+        """
         check_is_fitted(self)
         if self.steps_ is None:
             raise SettingsError("The steps were not kept. Call fit with keep_steps=True.")

@@ -44,6 +44,12 @@ class WSDGPI(WSDG):
         number of bags a class, and more where the text repeats the labels.
     tfidf : bool
         Weigh words by TF-IDF and not by their frequency alone.
+
+    Examples
+    --------
+    >>> data = wsdg.load_demo("clipart")
+    >>> model = wsdg.WSDGPI().fit(data.train.features, data.train.labels, privileged=data.train.texts)
+    >>> predicted = model.predict(data.test.features)  # no text is needed
     """
 
     def __init__(
@@ -97,6 +103,11 @@ class WSDGPI(WSDG):
 
         ``privileged`` is a matrix or a list of texts, one a sample; a text may be empty or None. The other
         arguments are those of :meth:`wsdg.WSDG.fit`.
+
+        Returns
+        -------
+        WSDGPI
+            The estimator itself, fitted.
         """
         X, codes = self._training_data(X, y)
         text = privileged_matrix(privileged, len(X), self.tfidf)

@@ -24,13 +24,13 @@ class Bags:
     of_sample : each sample's bag, numbered from 0.
     codes : each sample's class, numbered from 0; the same throughout a bag.
     domain_weights : B, of shape (n_samples, n_domains).
-    eta : the share of each bag to keep.
+    eta : the share of each bag to keep: one for all, or one a bag.
     """
 
     of_sample: Array
     codes: Array
     domain_weights: Array
-    eta: float
+    eta: float | Array
 
     @cached_property
     def rows(self) -> list[Array]:

@@ -79,9 +79,11 @@ RESULTS = {
         "training.parameters.Parameter", "label symbol help kind low high grid choices default unset"
     ),
     "Comparison": _record("experiments.compare.Comparison", "methods seeds splits tune first_seed"),
-    "ComparisonResult": _record("experiments.compare.ComparisonResult", "points notes comparison"),
+    "ComparisonResult": _record("experiments.compare.ComparisonResult", "points notes comparison data_name"),
     "Point": _record("experiments.points.Point", "condition plan result"),
-    "Scenario": _record("training.scenarios.Scenario", "split noise n_samples rebag"),
+    "Scenario": _record(
+        "training.scenarios.Scenario", "split noise n_samples rebag corrected gap per_class layout"
+    ),
     "Split": _record("training.scenarios.Split", "source target"),
     "Outcome": _record(
         "experiments.outcomes.Outcome",
@@ -116,6 +118,7 @@ MODELS = {
     ),
     "WSDG": _model("models.wsdg.WSDG", _WSDG, _PLANES),
     "WSDGPI": _model("models.wsdg_pi.WSDGPI", f"{_WSDG} C3 lam tfidf", _PLANES),
+    "ModernWSDG": _model("models.wsdg_modern.ModernWSDG", f"{_WSDG} n_cuts own_quota", _PLANES),
     "LRESVM": _model("models.lre.LRESVM", f"{_LRE} kernel", _EXEMPLARS),
     "LRESVMDA": _model(
         "models.lre_da.LRESVMDA",

@@ -117,6 +117,19 @@ _WSDG = {
         unset="none",
     ),
     "tfidf": Parameter("Weigh rare words more (TF-IDF)", "", "Off, words count by frequency.", "switch"),
+    "n_cuts": _count(
+        "Cuts into bags",
+        "",
+        "The samples are cut into bags this many times, and the models are averaged.",
+        32,
+        (1, 2, 4, 8, 16),
+    ),
+    "own_quota": Parameter(
+        "Each bag has its own quota",
+        "",
+        "A first pass at η says how many good samples each bag holds. Off, every bag keeps η.",
+        "switch",
+    ),
     "max_planes": _count("Most cutting planes", "", "Each plane is one choice of samples to keep.", 200),
     "tol": Parameter("Stopping tolerance", "", "Stop once a new plane gains less than this.", high=1.0),
 }

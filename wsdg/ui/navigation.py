@@ -15,6 +15,7 @@ SECTIONS = {
         "predict": "image_search",
     },
     "Explore the method": {
+        "when_it_helps": "map",
         "domains": "bubble_chart",
         "likelihood": "grid_on",
         "sweeps": "show_chart",
@@ -59,5 +60,8 @@ def stop() -> NoReturn:
 def _page(name: str) -> Any:
     path = bundled("pages") / f"{name}.py"
     return st.Page(
-        path, title=name.capitalize(), icon=f":material/{PAGES[name]}:", default=name == "overview"
+        path,
+        title=name.replace("_", " ").capitalize(),
+        icon=f":material/{PAGES[name]}:",
+        default=name == "overview",
     )

@@ -1,24 +1,31 @@
 """The parts of the Compare page."""
 
+from dataclasses import replace
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from wsdg.data.dataset import Dataset
 from wsdg.experiments.compare import Comparison, ComparisonResult
 from wsdg.experiments.published import PRESETS
-from wsdg.experiments.tables import accuracy_table, export_comparison, legend, marked_title
+from wsdg.experiments.tables import (
+    accuracy_table,
+    comparison_verdict,
+    export_comparison,
+    how_to_read,
+    preset_of,
+)
 from wsdg.figures.compare import accuracy_against_time, accuracy_bars, class_heatmap
-from wsdg.methods import METHODS, REFERENCE
+from wsdg.methods import METHODS
 from wsdg.training.scenarios import Split, leave_one_out
 from wsdg.training.splits import known_domains
 from wsdg.ui import charts, controls, state
-from wsdg.ui.experiments.running import last_clicked, method_picker, mistakes, seed_count
+from wsdg.ui.experiments.running import download, last_clicked, method_picker, mistakes, seed_count
+from wsdg.ui.saving import file_name
 from wsdg.ui.text import escape
 
 QUICK = "quick"
-QUICK_METHODS = ("auto", "wsdg", "wsdg-sim1", "smil", "gong-ensemble")
+QUICK_METHODS = ("auto", "wsdg", "wsdg-modern", "wsdg-sim1", "smil", "gong-ensemble")
 _SPLITS = {
     "own": "The data's own split",
     "chosen": "Choose source and target domains",
@@ -80,35 +87,20 @@ def preview(result: ComparisonResult) -> None:
     st.caption("Rows fill in as they finish. Cancel keeps them.")
 
 
-def downloads(result: ComparisonResult) -> None:
-    """The table in each format."""
+def downloads(result: ComparisonResult, is_stale: bool) -> None:
+    """The table in each format, in a file that is named after the data and the table."""
+    result = replace(result, data_name=state.dataset().name)
     for form, (label, mime) in _DOWNLOADS.items():
-        text = partial(export_comparison, result, form)
-        st.download_button(
-            label, text, f"comparison.{form}", mime, icon=":material/download:", on_click="ignore"
-        )
-
-
-def _verdict(scores: pd.DataFrame) -> str:
-    others = scores["accuracy"].drop(REFERENCE, errors="ignore")
-    if others.empty or REFERENCE not in scores.index:
-        return ""
-    title, best, svm = marked_title(others.idxmax()), others.max(), scores.loc[REFERENCE, "accuracy"]
-    if best > svm:
-        return f"**{title}** is the most accurate: {best:.1%}, against {svm:.1%} for the plain SVM."
-    return f"**No method beats the plain SVM** here: it has {svm:.1%}, and {title} has {best:.1%}."
+        name = file_name(result.data_name, preset_of(result) or "comparison", ending=f".{form}")
+        download(label, partial(export_comparison, result, form), name, mime, is_stale)
 
 
 def overview(result: ComparisonResult) -> None:
-    """Who won, and the table."""
-    st.markdown(_verdict(result.overall()))
+    """Who won, if one did, and the table."""
+    st.markdown(escape(comparison_verdict(result)))
     _table(result)
-    st.caption(
-        ("" if result.comparison.tune else "Each method is at its defaults; WSDG's are the paper's. ")
-        + "Accuracy in %, mean ± standard deviation over seeds; a method without random choices has none. "
-        f"The test set's size alone leaves each figure uncertain by "
-        f"±{100 * result.chance_margin():.0f} points. " + " ".join(legend(result))
-    )
+    settings = [] if result.comparison.tune else ["Each method is at its defaults, whatever is set on Train."]
+    st.caption(escape(" ".join([*settings, *how_to_read(result)])))
     if result.comparison.tune:
         with st.expander("What tuning chose"):
             tuned = result.table().dropna(subset="accuracy")[["method", "split", "seed", "tuned"]]

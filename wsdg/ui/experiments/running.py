@@ -14,7 +14,8 @@ from wsdg.experiments.points import Lacking, Results
 from wsdg.experiments.tables import marked_title
 from wsdg.figures.style import DROPPED
 from wsdg.methods import METHODS, REFERENCE
-from wsdg.ui import controls, jobs, state
+from wsdg.training.plans import Plan
+from wsdg.ui import controls, jobs, state, training
 from wsdg.ui.grid.gallery import gallery
 from wsdg.ui.text import count, escape
 
@@ -42,10 +43,10 @@ def method_picker(name: str, default: Sequence[str], options: Sequence[str] = ()
     )
 
 
-def seed_count(name: str) -> int:
+def seed_count(name: str, default: int = 3) -> int:
     """Choose how many seeds to average over."""
     about = "Each seed changes the methods' random choices. They count up from the seed in the sidebar."
-    return controls.number(name, "Seeds", 1, MAX_SEEDS, 3, help=about)
+    return controls.number(name, "Seeds", 1, MAX_SEEDS, default, help=about)
 
 
 def run_button(label: str) -> Request:
@@ -77,10 +78,11 @@ def experiment(
     run: Callable[..., R],
     so_far: Callable[[Dataset, Any], R],
     preview: Callable[[R], object],
-) -> R | None:
+) -> tuple[R | None, bool]:
     """Run a sweep or comparison on the first visit and on request, showing its points as they arrive.
 
     Return what there is to show: the result, an older one marked as stale, or a cancelled run's points.
+    Also return whether it is stale.
     """
     dataset, results = state.dataset(), state.workspace().results
     known = so_far(dataset, plan)
@@ -88,8 +90,7 @@ def experiment(
         results.pop(name, None)
         if any(type(point.result) is Failure for point in known.points):
             st.session_state[f"{name} attempt"] = st.session_state.get(f"{name} attempt", 0) + 1
-    # On a shared server the job queue already fills the cores, and a process costs as much as many visitors.
-    where = {"cluster": request.cluster, "n_jobs": None if state.is_local() else 1}
+    where = {"cluster": request.cluster, "n_jobs": most_cores()}
     work = partial(_attempt, run, dataset, plan, st.session_state.get(f"{name} attempt", 0), **where)
     is_free = all(isinstance(point.result, Outcome | Lacking) for point in known.points)
     running = st.session_state.setdefault(f"{name} running", {"plan": plan})
@@ -104,12 +105,41 @@ def experiment(
         key=(dataset, plan),
     )
     if jobs.running(name):
-        return None
+        return None, False
     if result is None:
         done = sum(point.result is not None for point in known.points)
         st.caption(f"{done} of {len(known.points)} points are finished and kept. Run computes only the rest.")
-        return known if any(isinstance(point.result, Outcome) for point in known.points) else None
-    return result
+        return known if any(isinstance(point.result, Outcome) for point in known.points) else None, False
+    return result, _asked(result) != _asked(known)
+
+
+def _asked(result: Results) -> list[tuple[Any, Plan]]:
+    return [(point.condition, point.plan) for point in result.points]
+
+
+def download(label: str, make: Callable[[], str], name: str, mime: str, is_stale: bool) -> None:
+    """A button for a file of the result. A stale result is not what the page says, and does not download."""
+    st.download_button(
+        label,
+        "" if is_stale else make,
+        name,
+        mime,
+        icon=":material/download:",
+        on_click="ignore",
+        disabled=is_stale,
+        help="The results below come from earlier settings. Run first." if is_stale else None,
+    )
+
+
+def unlike_train() -> None:
+    """Say so if Train would give other figures for the same settings."""
+    if training.current_decisions():
+        st.caption("This page trains on the labels as loaded, without the decisions of your review.")
+
+
+def most_cores() -> int | None:
+    """One on a shared server: its job queue fills the cores, and a process costs as much as many visitors."""
+    return None if state.is_local() else 1
 
 
 def remarks(result: Results) -> None:

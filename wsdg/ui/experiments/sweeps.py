@@ -1,19 +1,23 @@
 """The parts of the Sweeps page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
 from wsdg.data.dataset import Dataset
+from wsdg.experiments.gains import TIE_RULE
 from wsdg.experiments.sweeps import DATA_VARIABLES, VARIABLES, Sweep, SweepResult, axis_of
-from wsdg.experiments.tables import marked_title
+from wsdg.experiments.tables import sweep_verdict
 from wsdg.figures.sweeps import accuracy_curves, time_curves
 from wsdg.methods import METHODS, REFERENCE
 from wsdg.output import csv_text
 from wsdg.training.parameters import Parameter
 from wsdg.ui import charts, controls, forms, state
-from wsdg.ui.experiments.running import last_clicked, method_picker, mistakes, seed_count
-from wsdg.ui.text import count
+from wsdg.ui.experiments.running import download, last_clicked, method_picker, mistakes, seed_count
+from wsdg.ui.links import as_text
+from wsdg.ui.saving import file_name
+from wsdg.ui.text import escape
 
 _HALF_DECADES = tuple(float(f"{step}e{power}") for power in range(-4, 5) for step in (1, 3))
 _COUNTS = (*range(1, 11), 12, 15, 20, 30, 40, 50, 100)
@@ -68,21 +72,25 @@ def sweep_form(dataset: Dataset) -> Sweep:
         about = "Hold the other settings as you have them on Train. Off, each method is at its defaults."
         as_trained = controls.toggle("sweeps.as-trained", "As on Train", help=about)
     held = {method: forms.plan(method, draw=False).params for method in methods} if as_trained else {}
+    _show_held(held, variable)
     return Sweep(variable, (*methods, REFERENCE), tuple(sorted(values)), seeds, held, state.workspace().seed)
 
 
+def _show_held(held: Mapping[str, Mapping[str, Any]], variable: str) -> None:
+    """Spell out what is taken from the Train page."""
+    for method, params in held.items():
+        rows = forms.offered(method)
+        told = [
+            f"{rows[name].title} = {as_text(value)}" for name, value in params.items() if name != variable
+        ]
+        settings = "; ".join(told) or "its defaults"
+        st.caption(f"**{escape(METHODS[method].title)}, from Train:** {escape(settings)}.")
+
+
 def verdict(result: SweepResult) -> None:
-    """Say at how many values each method beats the SVM."""
-    accuracy = result.summary().pivot(index=result.sweep.variable, columns="method", values="accuracy")
-    sentences = []
-    for method in (name for name in result.sweep.methods if name != REFERENCE and name in accuracy):
-        both = accuracy.reindex(columns=[method, REFERENCE]).dropna()
-        title, wins = marked_title(method), int((both[method] > both[REFERENCE] + 1e-9).sum())
-        if wins:
-            sentences.append(f"**{title}** beats the plain SVM at {wins} of {count(len(both), 'value')}.")
-        elif len(both):
-            sentences.append(f"The plain SVM is at least as accurate as **{title}** at every value.")
-    st.markdown(" ".join(sentences))
+    """Say at how many values each method beats the SVM, ties with it and loses."""
+    if sentences := sweep_verdict(result):
+        st.markdown(escape(" ".join(sentences)), help=TIE_RULE)
 
 
 def preview(result: SweepResult) -> None:
@@ -99,8 +107,7 @@ def curves(result: SweepResult) -> None:
         by_accuracy = charts.selection(
             accuracy_curves(result),
             "Mean accuracy, with a band of one standard deviation over seeds. Click a point for its errors. "
-            "It is test accuracy, so it is for looking, not for choosing. The test set's size alone "
-            f"leaves each figure uncertain by ±{100 * result.chance_margin():.0f} points.",
+            "It is test accuracy, so it is for looking, not for choosing.",
             key="sweep accuracy",
         )
     with right:
@@ -108,12 +115,11 @@ def curves(result: SweepResult) -> None:
             time_curves(result), "Processor seconds for one fit, on one core.", key="sweep time"
         )
     method, value = last_clicked("sweep", by_accuracy, by_time) or _usual_point(result)
-    mistakes(
-        result,
-        method,
-        value,
-        f"at {_short_name(result.axis)} = {_spelt(result.axis, value)}",
-    )
+    where = f"at {_short_name(result.axis)} = {_spelt(result.axis, value)}"
+    if method != REFERENCE and (gain := result.gain(method, [value])):
+        sentence = gain.difference.sentence(METHODS[method].title, "the plain SVM")
+        st.caption(escape(f"A{where[1:]}: {sentence}"))
+    mistakes(result, method, value, where)
 
 
 def _usual_point(result: SweepResult) -> tuple[str, float]:
@@ -127,14 +133,7 @@ def _usual_point(result: SweepResult) -> tuple[str, float]:
     )
 
 
-def download(result: SweepResult) -> None:
-    """Every finished point as CSV."""
-    name = f"sweep-{result.sweep.variable}.csv"
-    st.download_button(
-        "CSV",
-        lambda: csv_text(result.table()),
-        name,
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+def downloads(result: SweepResult, is_stale: bool) -> None:
+    """Every finished point as CSV, in a file that is named after the data and what was varied."""
+    name = file_name(state.dataset().name, "sweep", result.sweep.variable, ending=".csv")
+    download("CSV", lambda: csv_text(result.table()), name, "text/csv", is_stale)

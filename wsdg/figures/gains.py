@@ -1,0 +1,131 @@
+"""Gains over the SVM: as a map over two settings, and as the steps of the ablation."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from wsdg.experiments.ablation import TO_THE_PAPER, Change
+from wsdg.experiments.gains import Gain
+from wsdg.experiments.maps import GainMap
+from wsdg.experiments.studies import Contrast
+from wsdg.figures.style import DROPPED, KEPT, NEUTRAL, clickable_heatmap, plain, styled
+
+COLOURS = {"better": KEPT, "worse": DROPPED, "tie": NEUTRAL}
+_FULL_COLOUR = 12.0  # points; the same on every map, so that two maps can be compared
+# Opaque and light, so that dark text reads on every cell, on a light page or a dark one.
+_DIVERGING = ((0.0, "#EE9455"), (0.5, "#EDEFF2"), (1.0, "#5FAAE3"))
+_INK = "#1B2430"
+
+
+def _told(gain: Gain | None) -> str:
+    if gain is None:
+        return "Not finished"
+    seeds = ", ".join(f"{points:+.1f}" for points in gain.by_seed)
+    accuracies = f"{gain.accuracy:.1%} against {gain.other_accuracy:.1%}"
+    return f"{accuracies}<br>{gain.verdict}: {gain.figures}<br>By seed: {seeds}"
+
+
+def _in_cell(gain: Gain | None) -> str:
+    if gain is None:
+        return "…"
+    points = f"{gain.difference.points:+.1f}"
+    head = f"{points} tie" if gain.difference.is_tie else f"<b>{points}</b>"
+    interval = f"{gain.difference.low:+.1f} to {gain.difference.high:+.1f}"
+    return f"<span style='font-size:17px'>{head}</span><br>{interval}"
+
+
+def gain_heatmap(
+    layout: GainMap, gains: Mapping[Contrast, Gain], chosen: tuple[int, int] | None
+) -> go.Figure:
+    """Each cell's gain and interval; a tie is grey. A click gives the cell's [row, column]."""
+    cells = [[gains.get(contrast) for contrast in row] for row in layout.cells]
+    shades = [[g.difference.points if g and not g.difference.is_tie else 0.0 for g in row] for row in cells]
+    figure = clickable_heatmap(
+        np.array(shades),
+        [level.name for level in layout.rows.levels],
+        [level.name for level in layout.columns.levels],
+        np.array([[_told(gain) for gain in row] for row in cells]),
+        colorscale=_DIVERGING,
+        zmin=-_FULL_COLOUR,
+        zmax=_FULL_COLOUR,
+        xgap=4,
+        ygap=4,
+        showscale=False,
+    )
+    for row, column in np.ndindex(len(cells), len(cells[0])):
+        font = {"color": _INK, "size": 12}
+        figure.add_annotation(x=column, y=row, text=_in_cell(cells[row][column]), showarrow=False, font=font)
+    if chosen is not None:
+        y, x = chosen
+        frame = {"color": _INK, "width": 3}
+        figure.add_shape(type="rect", x0=x - 0.48, x1=x + 0.48, y0=y - 0.46, y1=y + 0.46, line=frame)
+    return figure.update_layout(
+        height=80 + 68 * len(cells),
+        hoverdistance=-1,
+        xaxis={"title": plain(layout.columns.title), "side": "top", "tickangle": 0},
+        yaxis={"title": plain(layout.rows.title)},
+    )
+
+
+def ablation_steps(
+    changes: Sequence[Change], gains: Mapping[Contrast, Gain], chosen: int | None
+) -> go.Figure:
+    """A bar for each step, from the accuracy before it to that after. A point's custom data is [step]."""
+    figure = go.Figure()
+    known = {index: gains[change.step] for index, change in enumerate(changes) if change.step in gains}
+    for verdict, colour in COLOURS.items():
+        steps = {index: gain for index, gain in known.items() if gain.verdict == verdict}
+        figure.add_bar(
+            y=list(steps),
+            base=[100 * gain.other_accuracy for gain in steps.values()],
+            x=[gain.difference.points for gain in steps.values()],
+            orientation="h",
+            width=0.56,
+            name=verdict,
+            marker_color=colour,
+            customdata=[[index] for index in steps],
+            unselected={"marker": {"opacity": 1}},
+            hoverinfo="skip",
+        )
+    figure.add_scatter(
+        x=[100 * gain.accuracy for gain in known.values()],
+        y=list(known),
+        mode="markers",
+        marker={"size": 11, "color": "white", "line": {"color": _INK, "width": 2}},
+        unselected={"marker": {"opacity": 1}},
+        customdata=[[index] for index in known],
+        text=[_told(gain) for gain in known.values()],
+        hovertemplate="%{text}<extra></extra>",
+        showlegend=False,
+    )
+    for index, gain in known.items():
+        beside = {"x": 1, "xref": "paper", "xanchor": "left", "showarrow": False}
+        figure.add_annotation(y=index, text=f"  <b>{gain.accuracy:.1%}</b>  {gain.figures}", **beside)
+    if 0 in known:
+        line = {"dash": "dash", "color": NEUTRAL}
+        figure.add_vline(100 * known[0].other_accuracy, line=line)
+    if chosen is not None:
+        figure.add_hrect(
+            chosen - 0.5, chosen + 0.5, fillcolor=NEUTRAL, opacity=0.15, line_width=0, layer="below"
+        )
+    figure.add_hline(len(TO_THE_PAPER) - 0.5, line={"color": NEUTRAL, "width": 1})
+    ends = {len(TO_THE_PAPER) - 1: " = <b>the paper's WSDG</b>", len(changes) - 1: " = <b>WSDG modern</b>"}
+    titles = [change.title + ends.get(index, "") for index, change in enumerate(changes)]
+    return styled(
+        figure,
+        100 + 36 * len(changes),
+        barmode="overlay",
+        hovermode="y",
+        hoverdistance=-1,
+        margin_r=190,
+        xaxis={"title": "Test accuracy", "ticksuffix": "%", "fixedrange": True},
+        yaxis={
+            "tickvals": list(range(len(changes))),
+            "ticktext": titles,
+            "range": (len(changes) - 0.5, -0.5),
+            "fixedrange": True,
+            "showgrid": False,
+            "zeroline": False,
+        },
+    )

@@ -1,0 +1,215 @@
+"""The parts of the page "When it helps": the map, the ablation, and the pictures behind either."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from wsdg.data.dataset import Dataset
+from wsdg.experiments import ablation
+from wsdg.experiments.gains import TIE_RULE
+from wsdg.experiments.maps import GainMap, factors_of, gain_map
+from wsdg.experiments.studies import SEEDS, Contrast, Study, StudyResult, run_study, study_so_far
+from wsdg.experiments.tables import marked_title
+from wsdg.figures.gains import ablation_steps, gain_heatmap
+from wsdg.figures.style import DROPPED, KEPT
+from wsdg.methods import METHODS, REFERENCE
+from wsdg.ui import charts, controls, jobs, state, training
+from wsdg.ui.experiments import running, story
+from wsdg.ui.text import count, escape
+from wsdg.views.story import story_of
+
+_FIRST_METHODS = ("wsdg", "wsdg-modern")
+
+
+def _study(contrasts: tuple[Contrast, ...]) -> Study:
+    return Study(
+        contrasts, controls.number_setting("helps.seeds", 1, running.MAX_SEEDS, SEEDS), state.workspace().seed
+    )
+
+
+def _measured(study: Study, preview: Callable[[StudyResult], object]) -> StudyResult | None:
+    """The study's gains, at once where they are known. While they are computed, show them arrive."""
+    dataset = state.dataset()
+    known = study_so_far(dataset, study)
+    work = partial(run_study, dataset, study, n_jobs=running.most_cores())
+    if known.complete and not jobs.running("helps"):  # else the job is for other settings, and must end
+        return known
+    result = jobs.result("helps", "Training", work, live=lambda _: preview(study_so_far(dataset, study)))
+    return None if jobs.running("helps") else result or study_so_far(dataset, study)
+
+
+def _remarks(result: StudyResult, notes: tuple[str, ...] = ()) -> None:
+    shipped = () if result.points else ("These figures come with the demo. Another seed computes them anew.",)
+    running.remarks(replace(result, notes=[*notes, *result.notes, *shipped]))
+    running.unlike_train()
+
+
+def _follow_click(name: str, clicked: object, current: object) -> None:
+    """A click moves the picker, and the chart is drawn again with its mark there."""
+    if clicked is not None and clicked != current:
+        controls.assign(name, clicked)
+        st.rerun()
+
+
+def _map_form(dataset: Dataset) -> GainMap:
+    factors = factors_of(dataset)
+    titles = {name: factor.title for name, factor in factors.items()}
+    able = [name for name, row in METHODS.items() if name != REFERENCE and not row.lacks(dataset)]
+    first, second, third, fourth = st.container(border=True).columns([3, 4, 4, 2])
+    with first:
+        methods = list(dict.fromkeys([*_FIRST_METHODS, *able]))
+        method = controls.choice("helps.method", "Method", methods, format_func=marked_title)
+    with second:
+        rows = controls.choice("helps.rows", "Down the side", list(factors), format_func=titles.get)
+    with third:
+        others = [name for name in factors if name != rows]
+        columns = controls.choice("helps.columns", "Across the top", others, format_func=titles.get)
+    with fourth:
+        running.seed_count("helps.seeds", SEEDS)
+    return gain_map(dataset, method, rows, columns)
+
+
+def map_view(dataset: Dataset) -> None:
+    """A method's gain over the SVM across two things, and the pictures of the chosen cell."""
+    layout = _map_form(dataset)
+    result = _measured(
+        _study(layout.contrasts),
+        lambda so_far: charts.chart(
+            gain_heatmap(layout, so_far.gains, None),
+            "Cells fill in seed by seed. Cancel keeps them.",
+            key="map so far",
+        ),
+    )
+    if result is None:
+        return
+    places = {
+        f"{one.name}, {other.name}": (row, column)
+        for row, one in enumerate(layout.rows.levels)
+        for column, other in enumerate(layout.columns.levels)
+    }
+    gains = {name: result.gains.get(layout.cells[row][column]) for name, (row, column) in places.items()}
+    best = max(places, key=lambda name: gain.difference.low if (gain := gains[name]) else -100)
+    verdicts = [gain.verdict for gain in gains.values() if gain]
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        better, tie, worse = map(verdicts.count, ("better", "tie", "worse"))
+        st.markdown(
+            f"**{escape(METHODS[layout.method].title)} beats the plain SVM in {better} of "
+            f"{count(len(verdicts), 'cell')}**, ties in {tie} and loses in {worse}."
+        )
+        for factor in (layout.rows, layout.columns):
+            st.markdown(f"**{escape(factor.title)}.** :gray[{escape(factor.why)}]")
+        label = f"{layout.rows.title}, {layout.columns.title[0].lower()}{layout.columns.title[1:]}"
+        chosen = controls.choice(
+            "helps.cell", label, list(places), best, help="The cell that is opened below."
+        )
+    with left:
+        how = (
+            "Points of test accuracy gained over a plain SVM, with their interval over seeds and test "
+            "samples. Blue is a win, orange a loss and grey a tie. Click a cell for its pictures."
+        )
+        figure = gain_heatmap(layout, result.gains, places[chosen])
+        cell = charts.clicked_cell(figure, how, key=f"map {chosen}")
+        _follow_click("helps.cell", next((name for name in places if places[name] == cell), None), chosen)
+    _remarks(result, layout.notes)
+    row, column = places[chosen]
+    where = f"{layout.rows.title}: {layout.rows.levels[row].name}. "
+    _close_up(
+        f"{where}{layout.columns.title}: {layout.columns.levels[column].name}",
+        layout.cells[row][column],
+        result,
+    )
+
+
+def ablation_view(dataset: Dataset) -> None:
+    """From the SVM to WSDG and on to WSDG modern, and the pictures of the chosen step."""
+    with st.container(border=True, horizontal=True, gap="large"):
+        noise = controls.choice(
+            "helps.noise",
+            "Wrong labels",
+            ablation.NOISES,
+            kind="buttons",
+            format_func=lambda share: f"+{share:.0%}" if share else "as loaded",
+        )
+        with st.container(width=140):
+            running.seed_count("helps.seeds", SEEDS)
+    changes = ablation.changes(dataset, noise)
+    result = _measured(
+        _study(ablation.contrasts_of(changes)),
+        lambda so_far: charts.chart(
+            ablation_steps(changes, so_far.gains, None),
+            "Steps fill in seed by seed. Cancel keeps them.",
+            key="steps so far",
+        ),
+    )
+    if result is None:
+        return
+    steps = {change.title: result.gains.get(change.step) for change in changes}
+    dearest = min(steps, key=lambda title: gain.difference.points if (gain := steps[title]) else 100)
+    left, right = st.columns([5, 2], gap="medium")
+    with right:
+        for name, change in (
+            ("the paper's WSDG", changes[len(ablation.TO_THE_PAPER) - 1]),
+            ("WSDG modern", changes[-1]),
+        ):
+            if total := result.gains.get(change.total):
+                st.markdown(escape(total.difference.sentence(name, "the plain SVM")))
+        chosen = controls.choice("helps.step", "Step", list(steps), dearest)
+        index = list(steps).index(chosen)
+        st.markdown(f":gray[{escape(changes[index].what)}]")
+    with left:
+        how = (
+            "Each row changes one thing in the row above, starting from the plain SVM (dashed). A bar runs "
+            "from the accuracy before to the dot, the accuracy after. The parts interact, so another order "
+            "would share the total out otherwise. Click a row for its pictures."
+        )
+        clicked = charts.selection(ablation_steps(changes, result.gains, index), how, key=f"steps {index}")
+        _follow_click("helps.step", changes[int(clicked[-1][0])].title if clicked else None, chosen)
+    _remarks(result, ("The data's own bags are set aside here.",) * (dataset.bags is not None))
+    _close_up(f"After the step “{chosen}”", changes[index].total, result)
+
+
+def _close_up(heading: str, contrast: Contrast, result: StudyResult) -> None:
+    """One setting: its figures over all seeds, and the pictures of its first seed."""
+    if (gain := result.gains.get(contrast)) is None:
+        return
+    title, seed = METHODS[contrast.plan.method].title, result.study.first_seed
+    st.subheader(escape(heading), anchor=False)
+    with st.container(horizontal=True):
+        tile = {"border": True, "height": "stretch"}
+        seeds = count(len(gain.by_seed), "seed")
+        st.metric(
+            f"{title}, mean of {seeds}",
+            f"{gain.accuracy:.1%}",
+            **training.delta(gain.difference, "a tie"),
+            **tile,
+        )
+        st.metric("Plain SVM, same data", f"{gain.other_accuracy:.1%}", **tile)
+    by_seed = ", ".join(f"{points:+.1f}" for points in gain.by_seed)
+    st.caption(
+        escape(f"{gain.difference.sentence(title, 'the plain SVM')} By seed: {by_seed}."), help=TIE_RULE
+    )
+    work = partial(story_of, state.dataset(), replace(contrast.plan, seed=seed), contrast.pixels)
+    if (told := jobs.result("helps.story", f"Training {title} for its pictures", work)) is None:
+        return
+    left, right = st.columns(2, gap="medium") if told.bags else (None, st.container())
+    if left is not None:
+        with left:
+            st.markdown(f"**What it trained on**, at seed {seed}. Blue is kept and orange dropped.")
+            story.bags(told, 3, judged=True, key="helps bags")
+            st.caption(told.quota_sentence)
+    with right:
+        st.markdown(f"**Where it and the SVM differ** on the test set, at seed {seed}.")
+        shown = {
+            f"Right only with {title}: {len(told.won):,}": (told.won, KEPT),
+            f"Right only with the SVM: {len(told.lost):,}": (told.lost, DROPPED),
+        }
+        story.predictions(told, shown, 12, key="helps test")
+        differ = len(told.won) + len(told.lost)
+        st.caption(
+            f"The arrow gives the prediction of {escape(title)}."
+            if differ
+            else "They make the same mistakes."
+        )
