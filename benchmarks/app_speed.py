@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.browser import CALM_SECONDS, Tab, start_chromium
 from benchmarks.common import print_table, timed
 from benchmarks.server import serve
-from wsdg.ui.navigation import PAGES
+from wsdg.ui.navigation import PAGES, title_of
 
 
 def seconds_of(step: Callable[[], None]) -> float:
@@ -27,7 +27,7 @@ def seconds_of(step: Callable[[], None]) -> float:
 def tour(tab: Tab) -> dict[str, float]:
     """Change to each page in turn, ending on the first."""
     first, *others = PAGES
-    return {page: seconds_of(partial(tab.go, page.capitalize())) for page in [*others, first]}
+    return {page: seconds_of(partial(tab.go, title_of(page))) for page in [*others, first]}
 
 
 def retrain(tab: Tab, method: str) -> float:

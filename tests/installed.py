@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.browser import Tab, start_chromium
 from benchmarks.server import serve
 from wsdg.data.demo import DEMOS
-from wsdg.ui.navigation import PAGES
+from wsdg.ui.navigation import PAGES, title_of
 
 
 def main(scratch):
@@ -24,7 +24,7 @@ def main(scratch):
             tab.open(f"predict?demo={demo}")
             assert demo in tab.page.get_by_test_id("stSidebar").inner_text()
             for name in PAGES:
-                tab.go(name.capitalize())
+                tab.go(title_of(name))
                 tab.page.locator(".js-plotly-plot, .strips img").first.wait_for(state="attached")
                 print(f"{demo}: {name} is served", flush=True)
 

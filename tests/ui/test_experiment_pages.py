@@ -53,7 +53,7 @@ def test_new_settings_make_a_sweep_stale_until_it_is_run():
 )
 def test_a_stale_result_does_not_download(page, settings, change):
     def can_download(app):
-        return {not file.proto.disabled for file in app.main.get("download_button")}
+        return {not each.disabled for each in app.button if each.label in ("CSV", "Markdown", "LaTeX")}
 
     app = open_page(page, small_dataset(15), settings=settings)
     assert can_download(app) == {True}

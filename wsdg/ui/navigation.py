@@ -35,6 +35,11 @@ def sections() -> dict[str, list[Any]]:
     return {purpose: [_page(name) for name in pages] for purpose, pages in SECTIONS.items()}
 
 
+def title_of(name: str) -> str:
+    """A page's name as the sidebar shows it."""
+    return name.replace("_", " ").capitalize()
+
+
 def header(title: str, purpose: str) -> None:
     """Begin a page with its name and one sentence on what it is for."""
     with st.container(gap=None):
@@ -61,7 +66,7 @@ def _page(name: str) -> Any:
     path = bundled("pages") / f"{name}.py"
     return st.Page(
         path,
-        title=name.replace("_", " ").capitalize(),
+        title=title_of(name),
         icon=f":material/{PAGES[name]}:",
         default=name == "overview",
     )

@@ -20,8 +20,8 @@ from wsdg.methods import METHODS
 from wsdg.training.scenarios import Split, leave_one_out
 from wsdg.training.splits import known_domains
 from wsdg.ui import charts, controls, state
+from wsdg.ui.downloads import file_name
 from wsdg.ui.experiments.running import download, last_clicked, method_picker, mistakes, seed_count
-from wsdg.ui.saving import file_name
 from wsdg.ui.text import escape
 
 QUICK = "quick"
@@ -31,7 +31,7 @@ _SPLITS = {
     "chosen": "Choose source and target domains",
     "each": "Leave each domain out in turn",
 }
-_DOWNLOADS = {"csv": ("CSV", "text/csv"), "md": ("Markdown", "text/markdown"), "tex": ("LaTeX", "text/x-tex")}
+_DOWNLOADS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX"}
 
 
 def _splits(dataset: Dataset, mode: str) -> tuple[Split, ...]:
@@ -90,9 +90,9 @@ def preview(result: ComparisonResult) -> None:
 def downloads(result: ComparisonResult, is_stale: bool) -> None:
     """The table in each format, in a file that is named after the data and the table."""
     result = replace(result, data_name=state.dataset().name)
-    for form, (label, mime) in _DOWNLOADS.items():
+    for form, label in _DOWNLOADS.items():
         name = file_name(result.data_name, preset_of(result) or "comparison", ending=f".{form}")
-        download(label, partial(export_comparison, result, form), name, mime, is_stale)
+        download(label, partial(export_comparison, result, form), name, is_stale)
 
 
 def overview(result: ComparisonResult) -> None:

@@ -16,6 +16,7 @@ from wsdg.figures.style import DROPPED
 from wsdg.methods import METHODS, REFERENCE
 from wsdg.training.plans import Plan
 from wsdg.ui import controls, jobs, state, training
+from wsdg.ui.downloads import download_button
 from wsdg.ui.grid.gallery import gallery
 from wsdg.ui.text import count, escape
 
@@ -117,18 +118,10 @@ def _asked(result: Results) -> list[tuple[Any, Plan]]:
     return [(point.condition, point.plan) for point in result.points]
 
 
-def download(label: str, make: Callable[[], str], name: str, mime: str, is_stale: bool) -> None:
+def download(label: str, make: Callable[[], str], name: str, is_stale: bool) -> None:
     """A button for a file of the result. A stale result is not what the page says, and does not download."""
-    st.download_button(
-        label,
-        "" if is_stale else make,
-        name,
-        mime,
-        icon=":material/download:",
-        on_click="ignore",
-        disabled=is_stale,
-        help="The results below come from earlier settings. Run first." if is_stale else None,
-    )
+    why_not = "The results below come from earlier settings. Run first." if is_stale else None
+    download_button(label, make, name, disabled=is_stale, help=why_not)
 
 
 def unlike_train() -> None:

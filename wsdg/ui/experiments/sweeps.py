@@ -14,9 +14,9 @@ from wsdg.methods import METHODS, REFERENCE
 from wsdg.output import csv_text
 from wsdg.training.parameters import Parameter
 from wsdg.ui import charts, controls, forms, state
+from wsdg.ui.downloads import file_name
 from wsdg.ui.experiments.running import download, last_clicked, method_picker, mistakes, seed_count
 from wsdg.ui.links import as_text
-from wsdg.ui.saving import file_name
 from wsdg.ui.text import escape
 
 _HALF_DECADES = tuple(float(f"{step}e{power}") for power in range(-4, 5) for step in (1, 3))
@@ -136,4 +136,4 @@ def _usual_point(result: SweepResult) -> tuple[str, float]:
 def downloads(result: SweepResult, is_stale: bool) -> None:
     """Every finished point as CSV, in a file that is named after the data and what was varied."""
     name = file_name(state.dataset().name, "sweep", result.sweep.variable, ending=".csv")
-    download("CSV", lambda: csv_text(result.table()), name, "text/csv", is_stale)
+    download("CSV", lambda: csv_text(result.table()), name, is_stale)
