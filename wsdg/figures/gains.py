@@ -11,7 +11,6 @@ from wsdg.experiments.maps import GainMap
 from wsdg.experiments.studies import Contrast
 from wsdg.figures.style import DROPPED, KEPT, NEUTRAL, clickable_heatmap, plain, styled
 
-COLOURS = {"better": KEPT, "worse": DROPPED, "tie": NEUTRAL}
 _FULL_COLOUR = 12.0  # points; the same on every map, so that two maps can be compared
 # Opaque and light, so that dark text reads on every cell, on a light page or a dark one.
 _DIVERGING = ((0.0, "#EE9455"), (0.5, "#EDEFF2"), (1.0, "#5FAAE3"))
@@ -26,6 +25,14 @@ def _told(gain: Gain | None) -> str:
     return f"{accuracies}<br>{gain.verdict}: {gain.figures}<br>By seed: {seeds}"
 
 
+def _shade(gain: Gain | None) -> float:
+    """From -1 to 1. A tie only hints at its direction, and stays paler than any win or loss."""
+    if gain is None:
+        return 0.0
+    size = float(np.clip(gain.difference.points / _FULL_COLOUR, -1, 1))
+    return 0.25 * size if gain.difference.is_tie else 0.45 * float(np.sign(size)) + 0.55 * size
+
+
 def _in_cell(gain: Gain | None) -> str:
     if gain is None:
         return "…"
@@ -38,17 +45,16 @@ def _in_cell(gain: Gain | None) -> str:
 def gain_heatmap(
     layout: GainMap, gains: Mapping[Contrast, Gain], chosen: tuple[int, int] | None
 ) -> go.Figure:
-    """Each cell's gain and interval; a tie is grey. A click gives the cell's [row, column]."""
+    """Each cell's gain and interval; a tie is pale. A click gives the cell's [row, column]."""
     cells = [[gains.get(contrast) for contrast in row] for row in layout.cells]
-    shades = [[g.difference.points if g and not g.difference.is_tie else 0.0 for g in row] for row in cells]
     figure = clickable_heatmap(
-        np.array(shades),
+        np.array([[_shade(gain) for gain in row] for row in cells]),
         [level.name for level in layout.rows.levels],
         [level.name for level in layout.columns.levels],
         np.array([[_told(gain) for gain in row] for row in cells]),
         colorscale=_DIVERGING,
-        zmin=-_FULL_COLOUR,
-        zmax=_FULL_COLOUR,
+        zmin=-1,
+        zmax=1,
         xgap=4,
         ygap=4,
         showscale=False,
@@ -61,7 +67,7 @@ def gain_heatmap(
         frame = {"color": _INK, "width": 3}
         figure.add_shape(type="rect", x0=x - 0.48, x1=x + 0.48, y0=y - 0.46, y1=y + 0.46, line=frame)
     return figure.update_layout(
-        height=80 + 68 * len(cells),
+        height=70 + 62 * len(cells),
         hoverdistance=-1,
         xaxis={"title": plain(layout.columns.title), "side": "top", "tickangle": 0},
         yaxis={"title": plain(layout.rows.title)},
@@ -74,20 +80,17 @@ def ablation_steps(
     """A bar for each step, from the accuracy before it to that after. A point's custom data is [step]."""
     figure = go.Figure()
     known = {index: gains[change.step] for index, change in enumerate(changes) if change.step in gains}
-    for verdict, colour in COLOURS.items():
-        steps = {index: gain for index, gain in known.items() if gain.verdict == verdict}
-        figure.add_bar(
-            y=list(steps),
-            base=[100 * gain.other_accuracy for gain in steps.values()],
-            x=[gain.difference.points for gain in steps.values()],
-            orientation="h",
-            width=0.56,
-            name=verdict,
-            marker_color=colour,
-            customdata=[[index] for index in steps],
-            unselected={"marker": {"opacity": 1}},
-            hoverinfo="skip",
-        )
+    figure.add_bar(
+        y=list(known),
+        base=[100 * gain.other_accuracy for gain in known.values()],
+        x=[gain.difference.points for gain in known.values()],
+        orientation="h",
+        width=0.56,
+        marker_color=[KEPT if gain.difference.points > 0 else DROPPED for gain in known.values()],
+        marker_opacity=[0.35 if gain.difference.is_tie else 1 for gain in known.values()],
+        customdata=[[index] for index in known],
+        hoverinfo="skip",
+    )
     figure.add_scatter(
         x=[100 * gain.accuracy for gain in known.values()],
         y=list(known),
@@ -97,11 +100,11 @@ def ablation_steps(
         customdata=[[index] for index in known],
         text=[_told(gain) for gain in known.values()],
         hovertemplate="%{text}<extra></extra>",
-        showlegend=False,
     )
     for index, gain in known.items():
         beside = {"x": 1, "xref": "paper", "xanchor": "left", "showarrow": False}
-        figure.add_annotation(y=index, text=f"  <b>{gain.accuracy:.1%}</b>  {gain.figures}", **beside)
+        text = f"  <b>{gain.accuracy:.1%}</b>  {gain.figures}{' tie' * gain.difference.is_tie}"
+        figure.add_annotation(y=index, text=text, **beside)
     if 0 in known:
         line = {"dash": "dash", "color": NEUTRAL}
         figure.add_vline(100 * known[0].other_accuracy, line=line)
@@ -114,11 +117,11 @@ def ablation_steps(
     titles = [change.title + ends.get(index, "") for index, change in enumerate(changes)]
     return styled(
         figure,
-        100 + 36 * len(changes),
-        barmode="overlay",
+        70 + 34 * len(changes),
+        showlegend=False,
         hovermode="y",
         hoverdistance=-1,
-        margin_r=190,
+        margin_r=195,
         xaxis={"title": "Test accuracy", "ticksuffix": "%", "fixedrange": True},
         yaxis={
             "tickvals": list(range(len(changes))),

@@ -49,7 +49,7 @@ class Story:
         assert self.confidence is not None
         dropped = self.confidence < CUTOFF
         said = f"h̃ drops {dropped.sum():,} of {len(dropped):,} training samples"
-        if self.is_wrong is None:
+        if self.is_wrong is None or not self.is_wrong.any():
             return f"{said}."
         caught, wrong = (dropped & self.is_wrong).sum(), self.is_wrong.sum()
         return (

@@ -1,21 +1,23 @@
 """The parts of the page "When it helps": the map, the ablation, and the pictures behind either."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from wsdg.data.dataset import Dataset
 from wsdg.experiments import ablation
-from wsdg.experiments.gains import TIE_RULE
+from wsdg.experiments.gains import TIE_RULE, Gain
 from wsdg.experiments.maps import GainMap, factors_of, gain_map
+from wsdg.experiments.outcomes import Outcome
 from wsdg.experiments.studies import SEEDS, Contrast, Study, StudyResult, run_study, study_so_far
 from wsdg.experiments.tables import marked_title
 from wsdg.figures.gains import ablation_steps, gain_heatmap
 from wsdg.figures.style import DROPPED, KEPT
 from wsdg.methods import METHODS, REFERENCE
-from wsdg.ui import charts, controls, jobs, state, training
+from wsdg.ui import charts, controls, jobs, state
 from wsdg.ui.experiments import running, story
 from wsdg.ui.text import count, escape
 from wsdg.views.story import story_of
@@ -29,14 +31,20 @@ def _study(contrasts: tuple[Contrast, ...]) -> Study:
     )
 
 
-def _measured(study: Study, preview: Callable[[StudyResult], object]) -> StudyResult | None:
-    """The study's gains, at once where they are known. While they are computed, show them arrive."""
+def _measured(study: Study, draw: Callable[[Mapping[Contrast, Gain]], go.Figure]) -> StudyResult | None:
+    """The study's gains, at once where they are known. While they are computed, draw them as they arrive."""
     dataset = state.dataset()
     known = study_so_far(dataset, study)
-    work = partial(run_study, dataset, study, n_jobs=running.most_cores())
-    if known.complete and not jobs.running("helps"):  # else the job is for other settings, and must end
+    is_done = all(isinstance(point.result, Outcome) for point in known.points)
+    if is_done and not jobs.running("helps"):  # a running job is for other settings, and ends below
         return known
-    result = jobs.result("helps", "Training", work, live=lambda _: preview(study_so_far(dataset, study)))
+
+    def preview(_: object) -> None:
+        figure = draw(study_so_far(dataset, study).gains)
+        charts.chart(figure, "It fills in seed by seed. Cancel keeps what has finished.", key="helps so far")
+
+    work = partial(run_study, dataset, study, n_jobs=running.most_cores())
+    result = jobs.result("helps", "Training", work, live=preview)
     return None if jobs.running("helps") else result or study_so_far(dataset, study)
 
 
@@ -71,17 +79,17 @@ def _map_form(dataset: Dataset) -> GainMap:
     return gain_map(dataset, method, rows, columns)
 
 
+def _first_cell(layout: GainMap, gains: Mapping[Contrast, Gain]) -> Contrast:
+    """The largest win, or without any, the cell that is nearest to the data as loaded."""
+    if wins := [contrast for contrast, gain in gains.items() if gain.verdict == "better"]:
+        return max(wins, key=lambda contrast: gains[contrast].difference.points)
+    return min(layout.contrasts, key=lambda contrast: len(contrast.key))
+
+
 def map_view(dataset: Dataset) -> None:
     """A method's gain over the SVM across two things, and the pictures of the chosen cell."""
     layout = _map_form(dataset)
-    result = _measured(
-        _study(layout.contrasts),
-        lambda so_far: charts.chart(
-            gain_heatmap(layout, so_far.gains, None),
-            "Cells fill in seed by seed. Cancel keeps them.",
-            key="map so far",
-        ),
-    )
+    result = _measured(_study(layout.contrasts), lambda gains: gain_heatmap(layout, gains, None))
     if result is None:
         return
     places = {
@@ -89,38 +97,32 @@ def map_view(dataset: Dataset) -> None:
         for row, one in enumerate(layout.rows.levels)
         for column, other in enumerate(layout.columns.levels)
     }
-    gains = {name: result.gains.get(layout.cells[row][column]) for name, (row, column) in places.items()}
-    best = max(places, key=lambda name: gain.difference.low if (gain := gains[name]) else -100)
-    verdicts = [gain.verdict for gain in gains.values() if gain]
+    cells = dict(zip(places, layout.contrasts, strict=True))
+    verdicts = [result.gains[cell].verdict for cell in layout.contrasts if cell in result.gains]
+    better, tie, worse = map(verdicts.count, ("better", "tie", "worse"))
     left, right = st.columns([3, 2], gap="medium")
     with right:
-        better, tie, worse = map(verdicts.count, ("better", "tie", "worse"))
         st.markdown(
             f"**{escape(METHODS[layout.method].title)} beats the plain SVM in {better} of "
             f"{count(len(verdicts), 'cell')}**, ties in {tie} and loses in {worse}."
         )
         for factor in (layout.rows, layout.columns):
-            st.markdown(f"**{escape(factor.title)}.** :gray[{escape(factor.why)}]")
-        label = f"{layout.rows.title}, {layout.columns.title[0].lower()}{layout.columns.title[1:]}"
-        chosen = controls.choice(
-            "helps.cell", label, list(places), best, help="The cell that is opened below."
-        )
+            st.caption(f"**{escape(factor.title)}.** {escape(factor.why)}")
+        with st.container(border=True):
+            first = list(cells)[layout.contrasts.index(_first_cell(layout, result.gains))]
+            chosen = controls.choice("helps.cell", "The open cell: row, column", list(cells), first)
+            _figures(cells[chosen], result)
     with left:
         how = (
             "Points of test accuracy gained over a plain SVM, with their interval over seeds and test "
-            "samples. Blue is a win, orange a loss and grey a tie. Click a cell for its pictures."
+            "samples. Blue is a win and orange a loss; a pale cell is a tie. Click a cell for its pictures."
         )
         figure = gain_heatmap(layout, result.gains, places[chosen])
         cell = charts.clicked_cell(figure, how, key=f"map {chosen}")
         _follow_click("helps.cell", next((name for name in places if places[name] == cell), None), chosen)
-    _remarks(result, layout.notes)
-    row, column = places[chosen]
-    where = f"{layout.rows.title}: {layout.rows.levels[row].name}. "
-    _close_up(
-        f"{where}{layout.columns.title}: {layout.columns.levels[column].name}",
-        layout.cells[row][column],
-        result,
-    )
+        _remarks(result, layout.notes)
+    sides = zip((layout.rows, layout.columns), places[chosen], strict=True)
+    _pictures(". ".join(f"{side.title}: {side.levels[at].name}" for side, at in sides), cells[chosen], result)
 
 
 def ablation_view(dataset: Dataset) -> None:
@@ -137,12 +139,7 @@ def ablation_view(dataset: Dataset) -> None:
             running.seed_count("helps.seeds", SEEDS)
     changes = ablation.changes(dataset, noise)
     result = _measured(
-        _study(ablation.contrasts_of(changes)),
-        lambda so_far: charts.chart(
-            ablation_steps(changes, so_far.gains, None),
-            "Steps fill in seed by seed. Cancel keeps them.",
-            key="steps so far",
-        ),
+        _study(ablation.contrasts_of(changes)), lambda gains: ablation_steps(changes, gains, None)
     )
     if result is None:
         return
@@ -150,47 +147,43 @@ def ablation_view(dataset: Dataset) -> None:
     dearest = min(steps, key=lambda title: gain.difference.points if (gain := steps[title]) else 100)
     left, right = st.columns([5, 2], gap="medium")
     with right:
-        for name, change in (
-            ("the paper's WSDG", changes[len(ablation.TO_THE_PAPER) - 1]),
-            ("WSDG modern", changes[-1]),
-        ):
+        paper, modern = changes[len(ablation.TO_THE_PAPER) - 1], changes[-1]
+        for name, change in (("The paper's WSDG", paper), ("WSDG modern", modern)):
             if total := result.gains.get(change.total):
-                st.markdown(escape(total.difference.sentence(name, "the plain SVM")))
-        chosen = controls.choice("helps.step", "Step", list(steps), dearest)
-        index = list(steps).index(chosen)
-        st.markdown(f":gray[{escape(changes[index].what)}]")
+                st.markdown(f"**{name}** against the SVM: {total.verdict}, {total.figures} points.")
+        with st.container(border=True):
+            chosen = controls.choice("helps.step", "The open step", list(steps), dearest)
+            index = list(steps).index(chosen)
+            st.caption(escape(changes[index].what))
+            _figures(changes[index].total, result)
     with left:
         how = (
             "Each row changes one thing in the row above, starting from the plain SVM (dashed). A bar runs "
-            "from the accuracy before to the dot, the accuracy after. The parts interact, so another order "
-            "would share the total out otherwise. Click a row for its pictures."
+            "from the accuracy before to the dot, the accuracy after; a pale bar is a tie. The parts "
+            "interact, so another order would share the total out otherwise. Click a row for its pictures."
         )
         clicked = charts.selection(ablation_steps(changes, result.gains, index), how, key=f"steps {index}")
         _follow_click("helps.step", changes[int(clicked[-1][0])].title if clicked else None, chosen)
-    _remarks(result, ("The data's own bags are set aside here.",) * (dataset.bags is not None))
-    _close_up(f"After the step “{chosen}”", changes[index].total, result)
+        _remarks(result, ("The data's own bags are set aside here.",) * (dataset.bags is not None))
+    _pictures(f"After the step “{chosen}”", changes[index].total, result)
 
 
-def _close_up(heading: str, contrast: Contrast, result: StudyResult) -> None:
-    """One setting: its figures over all seeds, and the pictures of its first seed."""
+def _figures(contrast: Contrast, result: StudyResult) -> None:
+    """One setting's accuracy beside the SVM's, over all seeds."""
     if (gain := result.gains.get(contrast)) is None:
+        return
+    title, by_seed = METHODS[contrast.plan.method].title, ", ".join(f"{one:+.1f}" for one in gain.by_seed)
+    sentence = escape(gain.difference.sentence(title, "the plain SVM"))
+    st.markdown(f"**{escape(title)} {gain.accuracy:.1%}, SVM {gain.other_accuracy:.1%}.** {sentence}")
+    st.caption(f"The gain at each of {count(len(gain.by_seed), 'seed')}: {by_seed}.", help=TIE_RULE)
+
+
+def _pictures(heading: str, contrast: Contrast, result: StudyResult) -> None:
+    """The bags and test samples of one setting, at its first seed."""
+    if contrast not in result.gains:
         return
     title, seed = METHODS[contrast.plan.method].title, result.study.first_seed
     st.subheader(escape(heading), anchor=False)
-    with st.container(horizontal=True):
-        tile = {"border": True, "height": "stretch"}
-        seeds = count(len(gain.by_seed), "seed")
-        st.metric(
-            f"{title}, mean of {seeds}",
-            f"{gain.accuracy:.1%}",
-            **training.delta(gain.difference, "a tie"),
-            **tile,
-        )
-        st.metric("Plain SVM, same data", f"{gain.other_accuracy:.1%}", **tile)
-    by_seed = ", ".join(f"{points:+.1f}" for points in gain.by_seed)
-    st.caption(
-        escape(f"{gain.difference.sentence(title, 'the plain SVM')} By seed: {by_seed}."), help=TIE_RULE
-    )
     work = partial(story_of, state.dataset(), replace(contrast.plan, seed=seed), contrast.pixels)
     if (told := jobs.result("helps.story", f"Training {title} for its pictures", work)) is None:
         return

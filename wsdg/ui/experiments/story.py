@@ -10,6 +10,8 @@ from wsdg.ui import state
 from wsdg.ui.grid.gallery import Strip, strips
 from wsdg.views.story import Story
 
+_ONE_LINE = 6
+
 
 def _truth(story: Story, row: int) -> str:
     """What a sample really shows, if its label is known to be wrong."""
@@ -40,4 +42,4 @@ def predictions(story: Story, shown: Mapping[str, tuple[Array, str]], across: in
         Strip(test.ids[some[:across]], [f"→ {name}" for name in predicted[some[:across]]], colour, title)
         for title, (some, colour) in shown.items()
     ]
-    strips(state.dataset(), rows, key=key, layout="single", size=72)
+    strips(state.dataset(), rows, key=key, layout="single" if across <= _ONE_LINE else "grid", size=72)
