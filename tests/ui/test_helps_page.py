@@ -18,7 +18,7 @@ def test_the_demos_map_and_ablation_need_no_training_but_for_the_pictures(monkey
     assert "Wrong labels: as loaded. How wrong labels fall into bags: as they come" in text(app)
     assert any(card["caption"].startswith("h̃ 0.") for card in pictures(app))
     app = open_page("when_it_helps", link={"helps.view": "ablation", "helps.step": "Bag means"})
-    assert "After the step “Bag means”" in text(app) and "the paper's WSDG" in text(app)
+    assert "After the step “Bag means”" in text(app) and "The paper's WSDG" in text(app)
 
 
 def test_on_own_data_cancel_keeps_the_finished_cells(monkeypatch):

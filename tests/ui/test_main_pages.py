@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.app import button, go, open_page, pictures, settle, text, workspace
+from tests.app import button, go, open_page, settle, text, workspace
 from tests.planted import table
 from wsdg import METHODS, load_demo
 from wsdg.experiments.sweeps import Sweep, run_sweep

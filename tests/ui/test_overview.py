@@ -25,7 +25,7 @@ def test_the_papers_figures_are_wsdgs_and_the_suspects_are_the_one_verdicts():
     suspects = [
         card["id"] for card in pictures(app) if card["colour"] == DROPPED and card["caption"][0] == "“"
     ]
-    assert sum(is_wrong[sample] for sample in suspects) >= 4
+    assert sum(is_wrong[sample] for sample in suspects) > 0.8 * len(suspects) > 0
 
 
 def test_the_story_of_large_data_says_that_it_is_of_a_part(monkeypatch):

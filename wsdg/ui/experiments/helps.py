@@ -160,7 +160,8 @@ def ablation_view(dataset: Dataset) -> None:
         how = (
             "Each row changes one thing in the row above, starting from the plain SVM (dashed). A bar runs "
             "from the accuracy before to the dot, the accuracy after; a pale bar is a tie. The parts "
-            "interact, so another order would share the total out otherwise. Click a row for its pictures."
+            "interact, so another order would share the total out otherwise. "
+            "Click a row for its pictures."
         )
         clicked = charts.selection(ablation_steps(changes, result.gains, index), how, key=f"steps {index}")
         _follow_click("helps.step", changes[int(clicked[-1][0])].title if clicked else None, chosen)
@@ -196,10 +197,10 @@ def _pictures(heading: str, contrast: Contrast, result: StudyResult) -> None:
     with right:
         st.markdown(f"**Where it and the SVM differ** on the test set, at seed {seed}.")
         shown = {
-            f"Right only with {title}: {len(told.won):,}": (told.won, KEPT),
-            f"Right only with the SVM: {len(told.lost):,}": (told.lost, DROPPED),
+            f"Right only with {title}": (told.won, KEPT),
+            "Right only with the SVM": (told.lost, DROPPED),
         }
-        story.predictions(told, shown, 12, key="helps test")
+        story.predictions(told, shown, key="helps test")
         differ = len(told.won) + len(told.lost)
         st.caption(
             f"The arrow gives the prediction of {escape(title)}."

@@ -10,7 +10,7 @@ from wsdg.ui import state
 from wsdg.ui.grid.gallery import Strip, strips
 from wsdg.views.story import Story
 
-_ONE_LINE = 6
+SIZE = 96
 
 
 def _truth(story: Story, row: int) -> str:
@@ -32,14 +32,14 @@ def bags(story: Story, how_many: int, *, judged: bool, key: str) -> None:
             colours = [DROPPED if confidence[row] < CUTOFF else KEPT for row in members]
         title = f"A bag labelled “{training.labels[members[0]]}”"
         rows.append(Strip(training.ids[members], captions, colours, title))
-    strips(state.dataset(), rows, key=key, layout="single", size=72)
+    strips(state.dataset(), rows, key=key, size=SIZE)
 
 
-def predictions(story: Story, shown: Mapping[str, tuple[Array, str]], across: int, *, key: str) -> None:
+def predictions(story: Story, shown: Mapping[str, tuple[Array, str]], *, key: str) -> None:
     """For each title, a strip of these test rows in this colour, each with the model's prediction."""
     test, predicted = story.run.dataset.test, story.run.predictions
     rows = [
-        Strip(test.ids[some[:across]], [f"→ {name}" for name in predicted[some[:across]]], colour, title)
+        Strip(test.ids[some], [f"→ {name}" for name in predicted[some]], colour, f"{title}: {len(some):,}")
         for title, (some, colour) in shown.items()
     ]
-    strips(state.dataset(), rows, key=key, layout="single" if across <= _ONE_LINE else "grid", size=72)
+    strips(state.dataset(), rows, key=key, layout="single", size=SIZE)

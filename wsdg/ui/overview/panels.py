@@ -20,7 +20,7 @@ from wsdg.ui.outliers import verdict
 from wsdg.ui.text import count, escape
 from wsdg.views.story import Story, story_of
 
-_ACROSS, _BAGS = 5, 2
+_BAGS, _MOST_SHOWN = 2, 100
 MAX_SAMPLES = 2000  # the paper's WSDG is slow on many more, and the story needs no more
 
 
@@ -75,14 +75,14 @@ def _domains(samples: Dataset, choice: DomainChoice) -> None:
     elif (domains := domain_panels.discovered("domains", samples, choice)) is not None:
         rows = [
             Strip(
-                samples.ids[members[:_ACROSS]],
+                samples.ids[members[:_MOST_SHOWN]],
                 None,
                 domain_colour(domain),
                 f"{domain_name(domain)}: {count(len(members), 'sample')}",
             )
             for domain, members in enumerate(domain_panels.members(samples, domains))
         ]
-        strips(samples, rows, key="overview domains", layout="single", size=72)
+        strips(samples, rows, key="overview domains", layout="single", size=story.SIZE)
         cap = "" if choice.cap is None else f" with a cap of {choice.cap:g}"
         paper = "" if choice.method == "mmd" else " The paper's WSDG uses Gong's, which wrong labels mislead."
         st.caption(
@@ -95,11 +95,9 @@ def _domains(samples: Dataset, choice: DomainChoice) -> None:
 def _unseen(told: Story) -> None:
     """The paper's WSDG on the test set, beside the SVM."""
     run = told.run
-    shown = {
-        f"Right: {len(told.right):,}": (told.right, KEPT),
-        f"Wrong: {len(told.wrong):,}": (told.wrong, DROPPED),
-    }
-    story.predictions(told, shown, _ACROSS, key="overview unseen")
+    story.predictions(
+        told, {"Right": (told.right, KEPT), "Wrong": (told.wrong, DROPPED)}, key="overview unseen"
+    )
     st.markdown(
         f"**The paper's WSDG gets {run.accuracy:.1%}** right, and a plain SVM {run.svm_accuracy:.1%}. "
         + escape(run.gain.sentence("WSDG", "the SVM"))
@@ -150,8 +148,8 @@ def _kept_and_doubted(verdicts: Verdicts) -> None:
     )
     rows = []
     for title, ranked, colour in ends:
-        shown = in_turn(ranked, samples.labels)[:_ACROSS]
+        shown = in_turn(ranked[:_MOST_SHOWN], samples.labels)
         rows.append(
             Strip(samples.ids[shown], [f"“{label}”" for label in samples.labels[shown]], colour, title)
         )
-    strips(samples, rows, key="overview ends", layout="single", size=72)
+    strips(samples, rows, key="overview ends", layout="single", size=story.SIZE)
