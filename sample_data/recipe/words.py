@@ -14,7 +14,7 @@ from wsdg.data.demo import DEMOS, load_demo
 def main() -> None:
     words.shipped().clear()
     vectors = {}
-    texts = [*vocabulary.LOOKS.values(), *map(vocabulary.thing_prompt, vocabulary.THINGS)]
+    texts = vocabulary.all_texts()
     for demo in map(load_demo, DEMOS):
         assert demo.digests is not None
         vectors |= dict(zip(demo.digests.tolist(), words.picture_vectors(demo), strict=True))

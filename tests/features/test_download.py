@@ -65,7 +65,7 @@ def test_the_pinned_revision_is_fetched_once_and_the_hub_learns_nothing_of_this_
 
 def test_a_failed_download_names_the_remedies(hub):
     hub.mood = "empty"
-    with pytest.raises(UnavailableError, match=r"could not be downloaded: .*WSDG_WEIGHTS.*'pixels'"):
+    with pytest.raises(UnavailableError, match=r"could not be downloaded: .*(404|locate).*WSDG_WEIGHTS.*'pixels'"):
         MODEL.file()
 
 
@@ -74,13 +74,14 @@ def interrupt(*_):
 
 
 @pytest.mark.parametrize("ending", [UnavailableError, Cancelled, KeyboardInterrupt])
-def test_a_stalled_download_ends_and_leaves_nothing(hub, tmp_path, monkeypatch, ending):
+def test_a_stalled_download_ends(hub, monkeypatch, ending):
     hub.mood, cancel = "stalled", Event()
     act = {
         UnavailableError: lambda: monkeypatch.setattr(download, "STALL_SECONDS", 0.3),
         Cancelled: cancel.set,
         KeyboardInterrupt: interrupt,
     }[ending]
-    with pytest.raises(ending), monitor(lambda step: step.done >= 1 and act(), cancel):
+    with pytest.raises(ending) as raised, monitor(lambda step: step.done >= 1 and act(), cancel):
         MODEL.file()
+    assert ending is not UnavailableError or "sent nothing" in str(raised.value)
     assert MODEL.download_bytes() == len(CONTENT)

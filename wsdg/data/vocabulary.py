@@ -29,6 +29,9 @@ LOOKS = {
     "held in a hand": "a photo of a hand holding something",
     "many together": "a photo of many of them together",
     "collage": "a collage of several pictures",
+    "scan": "a medical scan",
+    "microscope": "a microscope image",
+    "painting": "an oil painting",
     "line drawing": "a black and white outline drawing",
     "sketch": "a pencil sketch",
     "silhouette": "a solid black silhouette",
@@ -36,7 +39,6 @@ LOOKS = {
     "flat icon": "a flat colour icon",
     "glossy icon": "a shiny glossy icon",
     "illustration": "a detailed realistic illustration",
-    "painting": "an oil painting",
     "watercolour": "a watercolor painting",
     "engraving": "an antique engraving",
     "pixel art": "pixel art",
@@ -51,9 +53,9 @@ LOOKS = {
     "screenshot": "a screenshot of a website",
     "advert": "an advertisement poster with text",
     "meme": "a meme with a caption",
-    "scan": "a medical scan",
-    "microscope": "a microscope image",
 }
+_COLOURS = _listed("red, orange, yellow, green, blue, purple, pink, brown, black, grey, white")
+COLOURS = {colour: f"something {colour} in colour" for colour in _COLOURS}
 
 # What a picture shows.
 THINGS = _listed("""
@@ -87,7 +89,7 @@ THINGS = _listed("""
     helmet, crown, glasses, watch, ring, necklace, handbag, backpack, suitcase, shopping bag, wallet,
     umbrella, cosmetics, fabric, tattoo, mask, toy, doll, teddy bear, balloon, ball, football, tennis, golf,
     skiing, skateboard, chess, playing cards, dice, trophy, guitar, piano, violin, drum, trumpet, sheet music,
-    smiley, sad face, angry face, cartoon character, skull, ghost, heart, star, arrow, cross, circle, square,
+    smiley, sad face, angry face, skull, ghost, heart, star, arrow, cross, circle, square,
     button, frame, ornament, flag, coat of arms, warning sign, speech bubble, letter of the alphabet, number,
     map, floor plan, graph, multiplication table, periodic table, spreadsheet, calendar, form, receipt,
     certificate, worksheet, presentation slide, handwriting, barcode, book cover, film poster, greeting card,
@@ -98,3 +100,8 @@ THINGS = _listed("""
 def thing_prompt(thing: str) -> str:
     """The text that the model compares a picture with, for one of ``THINGS`` or a class name."""
     return f"a picture of a {thing.replace('_', ' ').replace('-', ' ')}"
+
+
+def all_texts() -> list[str]:
+    """Every text above."""
+    return [*LOOKS.values(), *COLOURS.values(), *map(thing_prompt, THINGS)]

@@ -4,6 +4,7 @@ The vectors come from SigLIP, a download of 813 MB, and are cached. Those of the
 """
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -14,7 +15,7 @@ from joblib import cpu_count
 
 from wsdg.arrays import Array, unit_rows
 from wsdg.data.dataset import Dataset, Media
-from wsdg.data.vocabulary import LOOKS, THINGS, thing_prompt
+from wsdg.data.vocabulary import COLOURS, LOOKS, THINGS, thing_prompt
 from wsdg.errors import DataError, SettingsError
 from wsdg.features.cache import Cache
 from wsdg.features.embed import embed, seconds_a_file
@@ -27,6 +28,7 @@ from wsdg.progress import report
 
 _START_SECONDS = 5
 _TEXTS_AT_ONCE = 16
+_CLEAR_LEAD = 0.008
 _recent: Memo[Array] = Memo(500_000_000, lambda vectors: vectors.nbytes)
 
 
@@ -96,33 +98,63 @@ def search(dataset: Dataset, text: str) -> Array:
 
 
 def name_groups(dataset: Dataset, groups: Sequence[Array]) -> list[str]:
-    """A few words for each group of row positions: what most of it shows, and the look that sets it apart."""
-    classes = [name for name in dataset.classes if not any(map(str.isdigit, name))]
-    things = THINGS + ([] if _needs_download([thing_prompt(name) for name in classes]) else classes)
+    """A few words for each group of row positions: what most of it shows, and how most of it looks.
+
+    Groups that would share a name get a further word, where one tells them apart.
+    """
     pictures = picture_vectors(dataset)
-    thing_vectors = text_vectors([thing_prompt(thing) for thing in things])
-    look_vectors = text_vectors(list(LOOKS.values()))
-    usual = look_vectors @ pictures.mean(axis=0)
+    things = _Terms({thing: thing_prompt(thing) for thing in _things(dataset.classes)})
+    looks, colours = _Terms(LOOKS), _Terms(COLOURS)
+    centres, alike = {}, defaultdict(list)
+    for at, rows in enumerate(groups):
+        if len(rows):
+            members = pictures[rows]
+            centres[at] = members.mean(axis=0)
+            thing = things.shared(members, among=5)
+            look = looks.shared(members, among=1) if thing else looks.best(centres[at], 1)
+            alike[(*thing, *look)].append(at)
+    names = [""] * len(groups)
+    for said, namesakes in alike.items():
+        total = sum(centres[at] for at in namesakes)
+        for at in namesakes:
+            contrast = (len(namesakes) * centres[at] - total) / max(len(namesakes) - 1, 1)
+            leads = colours.leads(centres[at], contrast, 1) | looks.leads(centres[at], contrast, 2)
+            further = [term for term in leads if term not in said and leads[term] > _CLEAR_LEAD]
+            names[at] = ", ".join([*said, *sorted(further, key=lambda term: -leads[term])[:1]])
+    return names
 
-    def name(members: Array) -> str:
-        shown = _shared_thing(members @ thing_vectors.T)
-        looks = [list(LOOKS)[at] for at in _own_looks(look_vectors @ members.mean(axis=0), usual)]
-        return ", ".join(looks if shown is None else [things[shown], *looks[:1]])
 
-    return [name(pictures[rows]) if len(rows) else "" for rows in groups]
+class _Terms:
+    """Words to choose from, each with the vector of the text that stands for it."""
+
+    def __init__(self, texts: dict[str, str]) -> None:
+        self._terms = list(texts)
+        self._vectors = text_vectors(list(texts.values()))
+
+    def _order(self, centre: Array) -> Array:
+        return np.argsort(-(self._vectors @ centre))
+
+    def best(self, centre: Array, count: int) -> list[str]:
+        return [self._terms[at] for at in self._order(centre)[:count]]
+
+    def shared(self, pictures: Array, among: int) -> list[str]:
+        """The best term on average if it is ``among`` the best of half of the pictures; else nothing."""
+        cosines = pictures @ self._vectors.T
+        best = int(cosines.mean(axis=0).argmax())
+        ranks = (cosines > cosines[:, [best]]).sum(axis=1)
+        return [self._terms[best]] if (ranks < among).mean() >= 0.5 else []
+
+    def leads(self, centre: Array, contrast: Array, count: int) -> dict[str, float]:
+        """The best terms for a group, and by how much each fits it better than other groups."""
+        return {self._terms[at]: float(self._vectors[at] @ contrast) for at in self._order(centre)[:count]}
 
 
-def _shared_thing(cosines: Array) -> int | None:
-    """The best thing on average, if it is among the five best of at least half of the pictures."""
-    best = int(cosines.mean(axis=0).argmax())
-    better = (cosines > cosines[:, [best]]).sum(axis=1)
-    return best if np.median(better) < 5 else None
-
-
-def _own_looks(cosines: Array, usual: Array) -> list[int]:
-    """Of the looks that fit the group, the two that fit it best beside the data set as a whole."""
-    fitting = np.argsort(-cosines)[:5]
-    return fitting[np.argsort(0.7 * usual[fitting] - cosines[fitting])[:2]].tolist()
+def _things(classes: list[str]) -> list[str]:
+    """The class names too, unless they are codes or would need the download."""
+    own = [name for name in classes if not any(map(str.isdigit, name))]
+    if _needs_download([thing_prompt(name) for name in own]):
+        return THINGS
+    return own + [thing for thing in THINGS if {thing, f"{thing}s"}.isdisjoint(own)]
 
 
 def text_key(text: str) -> str:

@@ -19,7 +19,7 @@ STALL_SECONDS = 45
 
 _FETCH = """
 import fnmatch, signal, sys
-import huggingface_hub as hub
+import huggingface_hub as hub, huggingface_hub.constants
 signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the client removes its half-written file
 hub.constants.DOWNLOAD_CHUNK_SIZE = 2**16  # so that a slow line shows progress too
 repository, revision, *names = sys.argv[1:]
@@ -62,6 +62,9 @@ def download(repository: str, revision: str, names: Sequence[str], size: int = 0
             _watch(process, blobs, f"Downloading {repository} (MB)", size)
         finally:
             process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(5)
+            process.kill()
         if process.returncode:
             log.seek(0)
             lines = log.read().decode(errors="replace").strip().splitlines()
