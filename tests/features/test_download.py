@@ -65,7 +65,9 @@ def test_the_pinned_revision_is_fetched_once_and_the_hub_learns_nothing_of_this_
 
 def test_a_failed_download_names_the_remedies(hub):
     hub.mood = "empty"
-    with pytest.raises(UnavailableError, match=r"could not be downloaded: .*(404|locate).*WSDG_WEIGHTS.*'pixels'"):
+    with pytest.raises(
+        UnavailableError, match=r"could not be downloaded: .*(404|locate).*WSDG_WEIGHTS.*'pixels'"
+    ):
         MODEL.file()
 
 
