@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from wsdg.ui import controls, forms, navigation
-from wsdg.ui.outliers import names, papers, results, review, verdict
+from wsdg.ui import controls, navigation
+from wsdg.ui.outliers import export, names, papers, review, verdict, worth
 from wsdg.ui.text import escape
 
 VIEWS = {
@@ -46,8 +46,9 @@ with steps:
 if view in REVIEWS:
     REVIEWS[view](verdicts)
 elif view == "export":
-    results.before_and_after(forms.plan(papers.judge(), draw=False))
-    results.exports(verdicts.model)
+    export.panel(verdicts)
+    worth.did_it_help()
+    worth.junk_left(verdicts.samples)
 elif (ranking := papers.ranking(verdicts, by_bag=view == "bags")) is not None:
     suspects, cutoff = ranking
     if view == "classes":

@@ -3,8 +3,10 @@
 import streamlit as st
 
 from wsdg.methods import METHODS
-from wsdg.ui import navigation, saving, state, training
+from wsdg.ui import jobs, navigation, state, training
+from wsdg.ui.outliers import verdict
 from wsdg.ui.text import escape
+from wsdg.ui.train import downloads
 from wsdg.ui.train import form as train_form
 from wsdg.ui.train import results as train_results
 
@@ -33,9 +35,16 @@ with results:
         training.accuracy_metrics(run)
         st.metric("Training time", f"{run.seconds:.2f} s", border=True, height="stretch")
     training.accuracy_notes(run)
+    if (verdicts := jobs.quietly("verdicts", "Judging every label", verdict.judging())) is not None:
+        st.markdown(verdict.summary(verdicts))
     train_results.confusion(run)
     train_results.convergence(run)
-    saving.export_buttons(run)
+    with st.container(horizontal=True):
+        if training.is_current():
+            downloads.model_buttons(training.current_plan(), training.current_decisions(), run)
+            downloads.run_buttons(run)
+        else:
+            st.caption("Press Train to download the model, its table and its report.")
     with st.container(horizontal=True):
         navigation.link("outliers", "See which labels are doubted")
         navigation.link("predict", "Try it on new pictures")

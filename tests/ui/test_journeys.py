@@ -147,8 +147,7 @@ def test_a_practitioner_cleans_a_crawl_and_predicts(tab, tmp_path):
     assert "3 dropped" in tab.text
 
     tab.click("Retrain and export")
-    tab.click("Make a cleaned zip")
-    with zipfile.ZipFile(download(tab, "Download cleaned.zip")) as archive:
+    with zipfile.ZipFile(download(tab, "Cleaned data (zip)")) as archive:
         assert sum(name.endswith(".webp") for name in archive.namelist()) == n_files - 3
     rows = rows_in(download(tab, "Decisions and scores"))
     assert {row["id"] for row in rows if row["decision"] == "drop"} == set(dropped)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests import chores
 from tests.app import button, go, open_page, pictures, settle, text, workspace
 from tests.chores import fit_model
 from tests.clips import clip_bytes, scene, write_motions
@@ -45,7 +46,7 @@ def test_the_matching_domain_and_the_neighbours_are_the_planted_ones():
 def test_test_samples_show_until_pictures_are_dropped_in():
     app = open_page("predict", colours(), settings=SVM)
     assert "Meanwhile, 4 test samples" in text(app)
-    assert len(pictures(app)) == 4 * 6
+    assert len(pictures(app)) == 4 * 5
     drop(app, "Pictures", ("*new*.jpg", picture((10, 10, 222))), ("page.jpg", b"<html></html>"))
     new, *nearest = pictures(app)
     assert (new["id"], {card["caption"] for card in nearest}) == ("*new*.jpg", {"blue"})
@@ -61,6 +62,37 @@ def test_an_opened_model_reads_pictures_with_its_own_encoder():
     assert "damaged" in text(drop(app, "A model", ("m.wsdg", content[:-30]), errors=True))
     assert "This model knows: blue, red" in text(drop(app, "A model", ("m.wsdg", content)))
     assert "#### red" in text(drop(app, "Pictures", ("new.jpg", picture((222, 10, 10)))))
+
+
+def test_an_opened_model_outlasts_a_change_of_data_and_is_not_scored_on_other_classes():
+    model = fit_model(replace(load_demo().train, labels=np.char.add("my ", load_demo().train.labels)), "svm")
+    app = drop(open_page("predict", small_dataset(), settings=SVM), "A model", ("m.wsdg", model_bytes(model)))
+    workspace(app).settings["data.source"] = "demo"
+    button(go(app, "data"), "Use clipart").click()
+    shown = text(go(settle(app), "predict"))
+    assert (
+        "m.wsdg" in shown.replace("\\", "") and "This model knows: my " in shown and "Meanwhile" not in shown
+    )
+    said = predictions_of(model, load_demo().test)
+    assert not said.mistakes.any() and "no such class" in said.notes[-1]
+
+
+def test_an_error_goes_with_its_cause():
+    app = open_page("predict", colours(), settings=SVM)
+    assert "m.wsdg" not in text(drop(app, "A model", ("m.wsdg", b"not a model"), errors=True)) and app.error
+    assert not drop(app, "Pictures", ("new.jpg", picture("red"))).error
+
+
+def test_samples_like_no_class_are_flagged_on_the_page_and_in_the_table():
+    data = chores.small_dataset(spread=0.3)
+    far = np.random.default_rng(0).normal(size=(10, data.features.shape[1]))
+    data = replace(data, features=np.vstack([data.features[:-10], far]))
+    app = open_page("predict", data, settings={**SVM, "predict.unfamiliar": True})
+    table = predictions_of(workspace(app).results["train"].value.model, data.test).table()
+    assert table["unfamiliar"][-10:].sum() >= 9 and table["prediction"].isin(data.classes).all()
+    assert table["familiarity"][table["unfamiliar"]].max() < table["familiarity"][~table["unfamiliar"]].min()
+    assert {card["id"] for card in pictures(app)} <= set(table["id"][table["unfamiliar"]])
+    assert all(card["caption"].startswith("Unfamiliar") for card in pictures(app)) and pictures(app)
 
 
 def test_a_shared_server_takes_no_path_from_a_model_file(monkeypatch, tmp_path):

@@ -7,7 +7,6 @@ import pandas as pd
 
 from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
-from wsdg.exports.cleaned import decisions_table
 from wsdg.methods import gives
 from wsdg.models.base import Classifier
 from wsdg.training.predictions import predictions_of
@@ -25,8 +24,14 @@ def training_table(model: Classifier, training: Dataset) -> pd.DataFrame:
         "confidence": model.confidence_ if has_bags else np.nan,
         "margin": model.margins_ if has_bags else _margins(model, training),
     }
-    opinions = decisions_table(training, {}, model).drop(columns=["decision", "new_label"])
-    return pd.DataFrame(columns).assign(**{name: opinions[name] for name in opinions if name not in columns})
+    if gives(model, "verdicts"):
+        columns |= {
+            "quality": model.label_quality_,
+            "suspect": model.outliers_,
+            "suggested_label": model.suggested_labels_,
+            "reason": model.reasons_,
+        }
+    return pd.DataFrame(columns)
 
 
 def sample_table(run: Run) -> pd.DataFrame:

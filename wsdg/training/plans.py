@@ -9,6 +9,7 @@ from wsdg.data.dataset import Dataset
 from wsdg.data.names import name_evidence
 from wsdg.domains.discovery import Domains, discover_domains
 from wsdg.errors import DataError, SettingsError
+from wsdg.features.text import terms
 from wsdg.methods import get_method, make_method
 from wsdg.models.base import Classifier
 from wsdg.training.scenarios import Scenario
@@ -103,7 +104,7 @@ def fit_plan(
     texts = [] if training.texts is None else training.texts.tolist()
     offered = {
         "bags": ("bags", training.bags),
-        "text": ("privileged", texts if any(text.strip() for text in texts) else None),
+        "text": ("privileged", texts if "text" in method.needs or any(map(terms, texts)) else None),
         "domains": ("domains", training.domains if len(known_domains(training)) > 1 else None),
         "target": ("X_target", dataset.test.features),
         "trusted": ("trusted", trusted),

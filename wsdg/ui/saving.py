@@ -9,14 +9,10 @@ from typing import Any
 import streamlit as st
 
 from wsdg.errors import SettingsError
-from wsdg.exports.report import report_html
-from wsdg.exports.samples import sample_table
-from wsdg.output import atomic_file, csv_text, utf8
-from wsdg.store.model_file import model_bytes
+from wsdg.output import atomic_file
 from wsdg.store.project_file import load_project, write_project
 from wsdg.store.saved_media import SavedMedia
 from wsdg.store.workspace import Workspace
-from wsdg.training.runs import Run
 from wsdg.ui import jobs, state
 from wsdg.ui.downloads import Made, download_button, file_name, moment
 from wsdg.ui.text import escape
@@ -144,21 +140,3 @@ def _write(workspace: Workspace, originals: bool, typed: str) -> list[str]:
     with atomic_file(path) as file:
         notices = write_project(workspace, file, originals=originals)
     return [f"The project is in {path}. Open it under Local path on the Data page.", *notices]
-
-
-def export_buttons(run: Run) -> None:
-    """Download a run's model, per-sample table and report. Each is made when it is clicked."""
-    part = " It has not seen the held-out quarter; `wsdg train` uses all the data." * run.held_out
-    exports: dict[str, tuple[str, Callable[[], bytes], str]] = {
-        "Model": (".wsdg", partial(model_bytes, run.model), f"For Predict, `wsdg predict` and Python.{part}"),
-        "Samples (CSV)": (
-            ".csv",
-            lambda: utf8(csv_text(sample_table(run))),
-            "A row for each sample: label, bag, domain, confidence (h̃), margin and prediction.",
-        ),
-        "Report (HTML)": (".html", lambda: utf8(report_html(run)), "One file with the galleries and plots."),
-    }
-    with st.container(horizontal=True):
-        for label, (ending, make, purpose) in exports.items():
-            name = file_name(run.dataset.name, run.method, ending=ending)
-            download_button(label, make, name, help=purpose)

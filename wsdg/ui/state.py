@@ -21,6 +21,7 @@ from wsdg.ui.shelf import SHELF, Work
 
 T = TypeVar("T")
 FIRST_DEMO = "emoji"
+OPENED_MODEL = "predict.model"
 COOKIE = "wsdg_browser"
 SHARED = new_cache(300_000_000)
 _shared_demo = cache(load_demo)
@@ -87,6 +88,8 @@ def show(work: Work) -> None:
     """Turn this tab to a work. The one that it showed stays among the visitor's recent work."""
     if "visit" in st.session_state and visit().work is not work:
         visit().work.cancel_jobs()
+        if OPENED_MODEL in workspace().results and not work.workspace.results:  # it belongs to no data
+            work.workspace.results[OPENED_MODEL] = workspace().results[OPENED_MODEL]
     work.owner = owner()
     st.session_state["visit"] = Visit(work)
     SHELF.put(work, is_local=is_local())

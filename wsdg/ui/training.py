@@ -11,6 +11,7 @@ from wsdg.cleaning.retraining import run_reviewed
 from wsdg.cleaning.review import Decision
 from wsdg.figures.training import convergence_figure
 from wsdg.methods import METHODS, REFERENCE
+from wsdg.store.fingerprint import fingerprint
 from wsdg.training.plans import Plan
 from wsdg.training.runs import Run
 from wsdg.training.scores import Difference
@@ -38,6 +39,13 @@ def current_decisions() -> Mapping[str, Decision]:
 def current_run(clicked: bool | None = None) -> Run | None:
     """The Train page's result, or its progress and None. ``clicked`` is as in :func:`jobs.result`."""
     return run_of("train", current_plan(), current_decisions(), clicked)
+
+
+def is_current() -> bool:
+    """Whether the Train page's result comes from the present settings and decisions."""
+    latest = state.workspace().results.get("train")
+    inputs = fingerprint((state.dataset(), current_plan(), current_decisions()))
+    return latest is not None and latest.inputs == inputs
 
 
 def run_of(

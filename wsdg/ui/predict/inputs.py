@@ -17,6 +17,7 @@ from wsdg.models.base import Classifier
 from wsdg.models.inputs import load_options
 from wsdg.store.model_file import load_model
 from wsdg.store.workspace import Result
+from wsdg.training.predictions import class_name
 from wsdg.training.runs import Run
 from wsdg.training.splits import training_rows
 from wsdg.ui import jobs, navigation, state, training
@@ -24,7 +25,7 @@ from wsdg.ui.saving import drop_zone
 from wsdg.ui.text import count, escape
 
 # Kept among the results, so that they outlast a change of page and are saved with the project.
-_MODEL, _SAMPLES = "predict.model", "predict.samples"
+_MODEL, _SAMPLES = state.OPENED_MODEL, "predict.samples"
 
 
 @dataclass(frozen=True)
@@ -43,28 +44,43 @@ class Predictor:
     def training(self) -> Dataset:
         return training_rows(self.data)
 
+    @property
+    def knows_data(self) -> bool:
+        """Whether the loaded data is about the model's classes. A demo must have just those."""
+        own, loaded = {class_name(name) for name in self.model.classes_.tolist()}, set(self.data.classes)
+        if self.run is None and state.workspace().demo is not None:
+            return own == loaded
+        return bool(own & loaded)
 
-def _kept(name: str) -> Any:
-    """What a job of this name has given, now or earlier."""
+
+def _kept(name: str, inputs: str) -> Any:
+    """What a job of this name has given, now or earlier. Its failure shows while ``inputs`` is the same."""
     results = state.workspace().results
-    if (value := jobs.follow(name)) is not None:
+    if (value := jobs.follow(name, inputs=inputs)) is not None:
         results[name] = Result(value)
     return results[name].value if name in results else None
 
 
+def _turn(advance: bool = False) -> str:
+    """Text that changes with each thing done on this page, so that the error of an earlier one goes."""
+    st.session_state["predict turn"] = st.session_state.get("predict turn", 0) + advance
+    return str(st.session_state["predict turn"])
+
+
 def _forget(name: str) -> None:
     state.workspace().results.pop(name, None)
+    _turn(advance=True)
 
 
 def _open_model(file: Any) -> None:
     content = file.getvalue()
-    jobs.start(_MODEL, "Opening the model", lambda: (file.name, load_model(content)))
+    jobs.start(_MODEL, "Opening the model", lambda: (file.name, load_model(content)), _turn(advance=True))
 
 
 def choose_model() -> Predictor | None:
     """Say which model is in use, and offer another. None while it is being trained."""
     st.markdown("**Model**")
-    opened = _kept(_MODEL)
+    opened = _kept(_MODEL, _turn())
     if opened is not None:
         name, model = opened
         facts = [escape(name), type(model).__name__, count(len(model.classes_), "class", "classes")]
@@ -101,7 +117,7 @@ def _read(uploads: list[tuple[str, bytes]], model: Classifier, is_local: bool) -
 def _load_samples(model: Classifier, files: list[Any]) -> None:
     names = make_unique([file.name for file in files])  # pictures from several folders may share a name
     uploads = [(name, file.getvalue()) for name, file in zip(names, files, strict=True)]
-    jobs.start(_SAMPLES, "Reading", partial(_read, uploads, model, state.is_local()))
+    jobs.start(_SAMPLES, "Reading", partial(_read, uploads, model, state.is_local()), _turn(advance=True))
 
 
 def dropped_samples(model: Classifier) -> Dataset | None:
@@ -113,7 +129,7 @@ def dropped_samples(model: Classifier) -> Dataset | None:
         partial(_load_samples, model),
         accept_multiple_files=True,
     )
-    samples = _kept(_SAMPLES)
+    samples = _kept(_SAMPLES, _turn())
     if samples is not None:
         st.button("Clear", icon=":material/close:", on_click=_forget, args=(_SAMPLES,))
     return samples

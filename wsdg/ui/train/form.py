@@ -5,6 +5,7 @@ import streamlit as st
 from wsdg.features.encoders import for_clips
 from wsdg.methods import METHODS, OURS, make_method
 from wsdg.ui import controls, forms, state
+from wsdg.ui.outliers import verdict
 from wsdg.ui.text import count, escape
 from wsdg.ui.training import RECOMMENDED
 
@@ -31,6 +32,8 @@ def settings(method: str) -> None:
     """Every parameter of the method; those that the papers vary come first."""
     if decisions := state.workspace().review.decisions:
         controls.toggle("train.reviewed", f"Apply my {count(len(decisions), 'review decision')}", True)
+    if "names" in METHODS[method].uses and verdict.uses_names():
+        st.caption("The class names are a witness, as you have set on Outliers.")
     if "domain_weights" in METHODS[method].uses:
         _offer_domains(method)
     parameters = forms.offered(method)

@@ -42,8 +42,7 @@ def confusion(run: Run) -> None:
             captions=[f"{labels[row]}\n→ {predictions[row]}" for row in rows],
             colours=np.where(labels[rows] == predictions[rows], KEPT, DROPPED),
             key="train cell",
-            per_page=12,
-            size=60,
+            per_page=9,
         )
 
 

@@ -1,0 +1,101 @@
+"""Taking the review away: its decisions, the cleaned data, and a model that is trained with them."""
+
+from collections.abc import Mapping
+from functools import partial
+from io import BytesIO
+from typing import Any
+
+import streamlit as st
+
+from wsdg.cleaning.decision_table import read_decisions, verdict_table
+from wsdg.cleaning.flaws import find_flaws
+from wsdg.cleaning.groups import find_groups
+from wsdg.cleaning.review import Decision
+from wsdg.cleaning.verdicts import Verdicts
+from wsdg.data.dataset import Dataset
+from wsdg.exports.cleaned import write_cleaned, write_zip
+from wsdg.methods import METHODS
+from wsdg.output import csv_text
+from wsdg.ui import jobs, state, training
+from wsdg.ui.downloads import download_button, file_name, moment
+from wsdg.ui.outliers import verdict
+from wsdg.ui.saving import drop_zone
+from wsdg.ui.text import count, escape
+from wsdg.ui.train.downloads import model_buttons
+
+_FOLDER, _WRITTEN, _EARLIER = "cleaned folder", "cleaned folder written", "earlier decisions"
+
+
+def panel(verdicts: Verdicts) -> None:
+    """Every export holds the decisions as they are at the click, and none waits for training."""
+    data, current = state.dataset(), state.workspace()
+    decisions, plan = current.review.decisions, training.current_plan()
+    st.subheader("Export", anchor=False)
+    waiting = len(verdict.standing(verdicts).waiting)
+    st.caption(
+        "Your own files are never changed. The cleaned copy applies your decisions only"
+        + (f": it keeps the {count(waiting, 'suspect')} that you have not decided on." if waiting else ".")
+    )
+    with st.container(horizontal=True):
+        download_button(
+            "Cleaned data (zip)",
+            partial(_zipped, data, decisions),
+            file_name(data.name, "cleaned", ending=".zip"),
+            type="primary",
+            disabled=not decisions,
+        )
+        download_button(
+            "Decisions and scores (CSV)",
+            partial(_table, data, decisions, verdicts, verdict.cutoff(), current.seed),
+            "decisions.csv",
+            help="`wsdg clean --decisions` applies it again, also to a crawl that has grown.",
+        )
+        model_buttons(plan, decisions)
+        with st.popover("Apply earlier decisions", icon=":material/upload:"):
+            drop_zone("A CSV from here or from `wsdg clean`", _EARLIER, _read_earlier, width=340)
+    st.caption(f"The model is {METHODS[plan.method].title}, as set on Train.")
+    _apply_earlier()
+    if state.is_local():
+        _to_folder(data, decisions)
+
+
+def _zipped(data: Dataset, decisions: Mapping[str, Decision]) -> bytes:
+    buffer = BytesIO()
+    write_zip(data, decisions, buffer)
+    return buffer.getvalue()
+
+
+def _table(
+    data: Dataset, decisions: Mapping[str, Decision], verdicts: Verdicts, cutoff: float, seed: int
+) -> str:
+    flaws, groups = find_flaws(verdicts.samples), find_groups(verdicts, seed)
+    return csv_text(verdict_table(data, decisions, verdicts, flaws, groups, cutoff))
+
+
+def _read_earlier(file: Any) -> None:
+    jobs.start(_EARLIER, "Reading", partial(read_decisions, [(file.name, file.getvalue())], state.dataset()))
+
+
+def _apply_earlier() -> None:
+    if (read := jobs.follow(_EARLIER)) is not None:
+        (decisions, notes), current = read, state.workspace()
+        current.review = current.review.decide(decisions)
+        state.visit().notices += notes
+        st.toast(f"Applied {count(len(decisions), 'decision')}, as one step to undo.")
+        st.rerun()
+
+
+def _to_folder(data: Dataset, decisions: Mapping[str, Decision]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        folder = st.text_input("Or write it to a new folder", placeholder="~/pictures-cleaned", width=380)
+        clicked = st.button("Write the folder", disabled=not decisions)
+    wish = f"{data.digest} {moment()} {folder}"
+    done, path = st.session_state.get(_WRITTEN, (None, None))
+    is_written = done == wish and path.exists()
+    if clicked and not is_written and not jobs.running(_FOLDER):  # a second click asks for nothing new
+        work = partial(write_cleaned, data, decisions, folder.strip())
+        jobs.start(_FOLDER, "Copying the cleaned data", lambda: (wish, work()), wish)
+    if (finished := jobs.follow(_FOLDER, inputs=wish)) is not None:
+        done, path = st.session_state[_WRITTEN] = finished
+    if done == wish:
+        st.success(f"The cleaned copy is in {escape(path)}")
