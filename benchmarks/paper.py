@@ -1,21 +1,27 @@
-"""WSDG and WSDG-PI at their defaults: speed at the paper's size, htilde, domain discovery, and text."""
+"""WSDG and WSDG-PI at their defaults: speed at the paper's size, htilde, and text."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 
-from benchmarks.common import data_parser, print_table, timed
+from benchmarks.common import data_parser, print_table
 from benchmarks.tasks import fit_cleanlab, is_wrong, task
 from wsdg.arrays import Array, unit_rows
 from wsdg.data.dataset import Dataset
 from wsdg.data.demo import load_demo
 from wsdg.data.noise import inject_noise
-from wsdg.domains.discovery import DISCOVERY_METHODS, discover_domains
+from wsdg.kernels import narrow
 from wsdg.models.wsdg import WSDG
+from wsdg.models.wsdg_modern import ModernWSDG
 from wsdg.models.wsdg_pi import WSDGPI
+from wsdg.threads import one_thread
+
+T = TypeVar("T")
 
 
 def paper_sized(data: Path) -> tuple[Array, Array]:
@@ -26,13 +32,18 @@ def paper_sized(data: Path) -> tuple[Array, Array]:
     return unit_rows(wide), np.repeat(np.arange(30), 20)
 
 
+def cpu_seconds(work: Callable[[], T]) -> tuple[T, float]:
+    """The result, and the processor time that it took on one thread."""
+    with one_thread():
+        start = time.process_time()
+        return work(), time.process_time() - start
+
+
 def speed(data: Path) -> Iterator[list[str]]:
-    """A warm fit, discovery included, beside cleanlab's."""
+    """Warm fits, WSDG's with discovery. cleanlab gets a lossless reduction to 600 features, as WSDG has."""
     X, y = paper_sized(data)
-    WSDG().fit(X, y)
-    ours = np.median([timed(lambda: WSDG().fit(X, y))[1] for _ in range(3)])
-    theirs = timed(lambda: fit_cleanlab(X, y))[1]
-    yield [f"{ours:.2f} s", f"{theirs:.1f} s", f"{theirs / ours:.0f}"]
+    fits = (lambda: WSDG().fit(X, y), lambda: ModernWSDG().fit(X, y), lambda: fit_cleanlab(narrow(X), y))
+    yield [f"{np.median([cpu_seconds(fit)[1] for _ in range(4)][1:]):.2f} s" for fit in fits]
 
 
 def confidence(data: Path) -> Iterator[list[str]]:
@@ -46,26 +57,13 @@ def confidence(data: Path) -> Iterator[list[str]]:
         ]
 
 
-def discovery(data: Path) -> Iterator[list[str]]:
-    """The adjusted Rand index against the real domains, on the rows that are on topic."""
-    for name in ("aw-uniform20", "aw-uniform40", "aw-clutter30", "ac-uniform20", "dw-uniform20"):
-        rows = task(data, f"office-{name}").train
-        assert rows.domains is not None
-        on_topic = rows.true_labels != ""
-        found = (discover_domains(rows.features, rows.labels, 2, method) for method in DISCOVERY_METHODS)
-        yield [
-            rows.name,
-            *(f"{adjusted_rand_score(rows.domains[on_topic], d.labels[on_topic]):.2f}" for d in found),
-        ]
-
-
 def with_and_without_text(dataset: Dataset) -> Array:
     """The accuracies of WSDG, WSDG-PI and WSDG-PI on TF-IDF, then the first two's seconds."""
     X, y, texts = dataset.train.features, dataset.train.labels, dataset.train.texts
     fits = [
-        timed(lambda: WSDG().fit(X, y)),
-        timed(lambda: WSDGPI().fit(X, y, privileged=texts)),
-        timed(lambda: WSDGPI(tfidf=True).fit(X, y, privileged=texts)),
+        cpu_seconds(lambda: WSDG().fit(X, y)),
+        cpu_seconds(lambda: WSDGPI().fit(X, y, privileged=texts)),
+        cpu_seconds(lambda: WSDGPI(tfidf=True).fit(X, y, privileged=texts)),
     ]
     accuracies = [100 * model.score(dataset.test.features, dataset.test.labels) for model, _ in fits]
     return np.array([*accuracies, fits[0][1], fits[1][1]])
@@ -87,11 +85,10 @@ def text(data: Path) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    """Print the four tables."""
+    """Print the three tables."""
     data = data_parser(__doc__).parse_args().data
-    print_table(["WSDG", "cleanlab", "times faster"], speed(data))
+    print_table(["WSDG", "WSDG modern", "cleanlab"], speed(data))
     print_table(["task", "AUC of h̃", "AUC of the margin"], confidence(data))
-    print_table(["task", *DISCOVERY_METHODS], discovery(data))
     print_table(["task", "WSDG", "WSDG-PI", "with TF-IDF", "time, PI over WSDG"], text(data))
 
 
