@@ -102,7 +102,7 @@ def name_groups(dataset: Dataset, groups: Sequence[Array]) -> list[str]:
 
     Groups that would share a name get a further word, where one tells them apart.
     """
-    pictures = picture_vectors(dataset)
+    pictures, classes = picture_vectors(dataset), set(dataset.classes)
     things = _Terms({thing: thing_prompt(thing) for thing in _things(dataset.classes)})
     looks, colours = _Terms(LOOKS), _Terms(COLOURS)
     centres, alike = {}, defaultdict(list)
@@ -110,8 +110,11 @@ def name_groups(dataset: Dataset, groups: Sequence[Array]) -> list[str]:
         if len(rows):
             members = pictures[rows]
             centres[at] = members.mean(axis=0)
-            thing = things.shared(members, among=5)
-            look = looks.shared(members, among=1) if thing else looks.best(centres[at], 1)
+            # The class's name is the better word for a group of several kinds, such as hens and owls.
+            thing = (
+                things.shared(members, 2) or things.shared(members, 8, classes) or things.shared(members, 5)
+            )
+            look = looks.shared(members, 1) if thing else looks.best(centres[at], 1)
             alike[(*thing, *look)].append(at)
     names = [""] * len(groups)
     for said, namesakes in alike.items():
@@ -137,10 +140,12 @@ class _Terms:
     def best(self, centre: Array, count: int) -> list[str]:
         return [self._terms[at] for at in self._order(centre)[:count]]
 
-    def shared(self, pictures: Array, among: int) -> list[str]:
+    def shared(self, pictures: Array, among: int, only: set[str] | None = None) -> list[str]:
         """The best term on average if it is ``among`` the best of half of the pictures; else nothing."""
-        cosines = pictures @ self._vectors.T
-        best = int(cosines.mean(axis=0).argmax())
+        allowed = [at for at in self._order(pictures.mean(axis=0)) if only is None or self._terms[at] in only]
+        if not allowed:
+            return []
+        cosines, best = pictures @ self._vectors.T, allowed[0]
         ranks = (cosines > cosines[:, [best]]).sum(axis=1)
         return [self._terms[best]] if (ranks < among).mean() >= 0.5 else []
 
