@@ -1,7 +1,7 @@
 """Time and peak memory of loading a folder of 1,000 pictures and one of 10,000.
 
 The pictures are generated, so this takes no data folder. Each load runs in a fresh process, first with an
-empty feature cache and then with a full one.
+empty feature cache and then with a full one. With --table it loads an .npz of that many rows instead.
 """
 
 import argparse
@@ -54,14 +54,48 @@ def rows(scratch: Path, sizes: list[int], encoder: str) -> Iterator[list[str]]:
             yield [f"{loaded:,}", cache, f"{seconds:.1f}", *each, f"{peak / 1e6:.0f}"]
 
 
+def write_table(path: Path, count: int, dtype: str) -> None:
+    """384 random features a row, in 1,000 named classes."""
+    rng = np.random.default_rng(0)
+    features = rng.standard_normal((count, 384), dtype=np.float32).astype(dtype, copy=False)
+    np.savez(path, features=features, labels=np.char.add("class ", (np.arange(count) % 1000).astype("U3")))
+
+
+def measure_table(path: Path) -> list[str]:
+    """Processor seconds to load, to hash and to cut bags, the features' size, and the peak memory."""
+    from wsdg.data.bags import with_bags
+    from wsdg.data.loading import load
+
+    marks = [time.process_time()]
+    dataset = load(path)
+    marks.append(time.process_time())
+    assert dataset.digest
+    marks.append(time.process_time())
+    with_bags(dataset, "rank")
+    seconds = np.diff([*marks, time.process_time()])
+    return [*(f"{each:.1f}" for each in seconds), *(f"{n / 1e9:.2f}" for n in (dataset.features.nbytes, peak_bytes()))]
+
+
+def table_rows(scratch: Path, count: int) -> Iterator[list[str]]:
+    for dtype in ("float16", "float32"):
+        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as process:
+            process.submit(write_table, scratch / "table.npz", count, dtype).result()
+            yield [f"{count:,}", dtype, *process.submit(measure_table, scratch / "table.npz").result()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--encoder", default="pixels")
     parser.add_argument("--sizes", type=int, nargs="+", default=list(SIZES))
+    parser.add_argument("--table", type=int, metavar="ROWS")
     arguments = parser.parse_args()
     header = ["pictures", "cache", "seconds", "ms a picture", "processor ms a picture", "peak MB"]
     with tempfile.TemporaryDirectory() as scratch:
-        print_table(header, rows(Path(scratch), arguments.sizes, arguments.encoder))
+        if arguments.table:
+            header = ["rows", "stored as", "load s", "digest s", "bags s", "features GB", "peak GB"]
+            print_table(header, table_rows(Path(scratch), arguments.table))
+        else:
+            print_table(header, rows(Path(scratch), arguments.sizes, arguments.encoder))
 
 
 if __name__ == "__main__":
