@@ -73,7 +73,10 @@ def measure_table(path: Path) -> list[str]:
     marks.append(time.process_time())
     with_bags(dataset, "rank")
     seconds = np.diff([*marks, time.process_time()])
-    return [*(f"{each:.1f}" for each in seconds), *(f"{n / 1e9:.2f}" for n in (dataset.features.nbytes, peak_bytes()))]
+    return [
+        *(f"{each:.1f}" for each in seconds),
+        *(f"{n / 1e9:.2f}" for n in (dataset.features.nbytes, peak_bytes())),
+    ]
 
 
 def table_rows(scratch: Path, count: int) -> Iterator[list[str]]:

@@ -47,6 +47,10 @@ FORMS = {
         "l.csv": lines("{id},1{n}", "id,label\n"),
         "label_map.json": '{"cat": 10, "hot dog": 11}',
     },
+    "label first": {"gt.txt": lines("{n} {path}"), "classes.txt": "cat\nhot dog\n"},
+    "splits without a header": {"all.csv": lines("TRAIN,gs://bucket/{path},{label}")},
+    "converted since": {"labels.csv": lines("{id}.jpg,{label}", "file,label\n")},
+    "text each": each("{stem}.txt", lambda c, n: c),
     "one-hot": {"_classes.csv": lines("{id}.png, {m}.0, {n}", "filename, cat, hot dog\n")},
     "dummies": {"t.csv": lines("{id},{m},{n},1", "id,label_cat,label_hot dog,checked\n")},
     "windows": {"t.csv": lines("C:/Users/x/{path},{label}", "path,label\n").replace("/", "\\")},
@@ -167,6 +171,11 @@ def test_a_competition_with_ids_that_both_folders_use():
         "train_images/2.png": "2",
     }
     assert (len(data.train), len(data.test)) == (2, 0)
+
+
+def test_columns_with_several_classes_set_are_told():
+    data = load(pictures("", each=3) | {"t.csv": "id,cat,dog\n1,1,0\n2,1,1\n3,1,1\n"})
+    assert data.labels.tolist() == ["cat", "cat;dog", "cat;dog"] and told(data, "several labels")
 
 
 def test_unusable_labels_are_named_in_the_refusal():

@@ -7,6 +7,7 @@ ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 TABLE_SUFFIXES = (*SHEET_SUFFIXES, *ARRAY_SUFFIXES)
 PICKLE_SUFFIXES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
 LIST_SUFFIXES = (".txt", ".lst", ".list", ".tab", ".dat", ".data", ".names", ".json")
+LABEL_SUFFIXES = (".cls", ".class", ".label")
 
 _DOCUMENTS = (
     ".md",
@@ -20,10 +21,9 @@ _DOCUMENTS = (
     ".log",
     ".xls",
     ".ods",
-    ".cls",
 )
 _PACKED = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".7z", ".rar", ".idx", ".arrow", ".tfrecord")
-_NOT_PICTURES = (*_DOCUMENTS, *_PACKED, *TABLE_SUFFIXES, *PICKLE_SUFFIXES, *LIST_SUFFIXES)
+_NOT_PICTURES = (*_DOCUMENTS, *_PACKED, *TABLE_SUFFIXES, *PICKLE_SUFFIXES, *LIST_SUFFIXES, *LABEL_SUFFIXES)
 _PAPERWORK = {"readme", "license", "licence", "copying", "_success", "_metadata", "_common_metadata"}
 _LITTER_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"}
 _LITTER_FOLDERS = {"$recycle.bin", "@eadir"}

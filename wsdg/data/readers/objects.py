@@ -70,15 +70,16 @@ def _labels(labels: Any, length: int) -> Any:
 def _from_frame(frame: pd.DataFrame, picks: Picks, labelled: bool) -> Samples:
     """Features, or else pictures: a column of PIL images, or of paths that exist."""
     frame = frame.rename(columns=str)
+    picks = picks if labelled else present(picks, list(frame), has_headings=True)
     column = _picture_column(frame, picks)
     with reading("DataFrame", "a table"):
         sheet = read_frame(frame if column is None else frame.assign(**{column: ""}))
     if column is None:
         samples = complete(from_sheet(sheet, picks, labelled), "DataFrame")
     else:
-        picks = {**(picks if labelled else present(picks, list(sheet.columns), False)), "file_name": column}
+        picks = {**picks, "file_name": column}
         told, samples = describe(sheet, picks), _from_pictures(frame[column].tolist())
-        if labelled and told.choice.roles["label"] is None:
+        if labelled and "label" not in told.columns:
             raise missing("label", sheet.name, told.choice)
         samples.columns |= {role: cells for role, cells in told.columns.items() if role != "file_name"}
         samples.choice, samples.warnings = told.choice, told.warnings

@@ -38,7 +38,7 @@ def read_pictures(
         listing.classes = listing.classes or papers.class_names
     if labelled:
         check_picks_were_found(listings, picks)
-    is_listed = any(listing.choice.roles["label"] for listing in listings)
+    is_listed = any(listing.has_labels for listing in listings)
     folded = read_folders(pictures, layout, classes, is_listed)
     roles = folded.roles
     if source.top in classes and not any(row["label"] for row in roles.values()):
@@ -54,7 +54,9 @@ def read_pictures(
     if labelled:
         _require_labels(source, roles, listings, samples.warnings)
         _settle_unlabelled(samples, roles, reasons)
-        _check_classes(samples, source, roles, layout is not None or is_listed)
+        _check_classes(
+            samples, source, roles, layout is not None or any(each.has_labels for each in listings)
+        )
     filled = {role for row in roles.values() for role, value in row.items() if value}
     samples.columns = {
         role: as_text(row.get(role, "") for row in roles.values()) for role in {*filled, "label"}
@@ -74,6 +76,8 @@ def _set_aside(samples: Samples, reasons: dict[str, str]) -> None:
 def _require_labels(source: Source, roles: Roles, listings: list[Listing], warnings: list[str]) -> None:
     if any(row["label"] for row in roles.values()):
         return
+    if listings and listings[0].has_labels:
+        raise DataError(f"The labels in '{listings[0].name}' are all empty. Give each picture its class.")
     if listings and len(listings[0].choice.candidates) > 1:
         raise missing("label", listings[0].name, listings[0].choice)
     raise DataError(

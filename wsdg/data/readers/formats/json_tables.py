@@ -21,10 +21,12 @@ _WRAPPERS = {"labels", "annotations", "samples", "images", "data", "items", "rec
 
 def read_json(text: str, name: str) -> Sheet:
     """Read one document, or else one object a line."""
-    first, end = json.JSONDecoder().raw_decode(text.strip()) if text.strip() else ([], 0)
-    if end == len(text.strip()) and not (isinstance(first, dict) and not name.lower().endswith(".json")):
-        records = list(_records(first))
-        return from_records(records, range(1, len(records) + 1), name, _class_names(first))
+    if text.lstrip().startswith("[") or (
+        name.lower().endswith(".json") and not re.search(r"\}\s*\n\{", text)
+    ):
+        document = json.loads(text)
+        records = list(_records(document))
+        return from_records(records, range(1, len(records) + 1), name, _class_names(document))
     lines = {number: row for number, row in enumerate(re.split(r"\r\n?|\n", text), 1) if row.strip()}
     return from_records([_object(row, number, name) for number, row in lines.items()], list(lines), name)
 
@@ -64,6 +66,8 @@ def _records(document: Any) -> Iterator[Record]:
         for note in document["annotations"]:
             images[note["image_id"]]["label"].append(names[note["category_id"]])
         yield from ({**row, "label": sorted(set(row["label"]))} for row in images.values())
+    elif {"columns", "data"} <= nested.keys():
+        yield from (dict(zip(map(str, nested["columns"]), row, strict=True)) for row in nested["data"])
     elif _are_columns(document, nested):
         columns = [list(cells.values()) if isinstance(cells, dict) else cells for cells in nested.values()]
         yield from (dict(zip(nested, row, strict=True)) for row in zip(*columns, strict=True))

@@ -10,7 +10,7 @@ from wsdg.data.readers.columns import is_role_name, plain
 Folders: TypeAlias = tuple[str, ...]
 
 _HOLDER = re.compile(
-    r"(raw|all|jpe?g|png)?(image|img|picture|pic|photo|video|clip|data|dataset|file|jpe?g)s?|raw"
+    r"(raw|all|jpe?g|png)?(image|img|picture|pic|photo|video|frame|clip|data|dataset|file|jpe?g)s?|raw"
 )
 _COMPANION = re.compile(r"(seg|mask|segmentation(class|object)?|annotation|label|thumb|thumbnail|trimap)s?")
 _SHARD = re.compile(

@@ -63,7 +63,7 @@ def read_folders(
     for part, members in sorted(parts.items()):
         _drop_false_labels(members, classes)
         if members[0]["split"] == OTHER:
-            _place_other(folded, part, members, is_listed, "test" in splits.values())
+            _place_other(folded, part, members, "test" in splits.values())
     for name, key in folder_of.items():
         if key in rows:
             folded.roles[name] = rows[key] | ({"bag": posixpath.dirname(name)} if "bag" in rows[key] else {})
@@ -75,7 +75,8 @@ def _drop_false_labels(part: list[dict[str, str]], classes: Collection[str]) -> 
     labels = {row["label"] for row in part} - {""}
     split = part[0]["split"]
     is_training = split in ("", "train")
-    is_one_heap = len(labels) == 1 or are_shards(labels) or split in (OTHER, UNLABELLED)
+    are_numbers = all(map(str.isdigit, labels)) and not all(map(str.isdigit, classes))
+    is_one_heap = len(labels) == 1 or are_shards(labels) or are_numbers or split in (OTHER, UNLABELLED)
     has_none = not is_training and is_one_heap and labels.isdisjoint(classes)
     for row in part:
         if is_training:
@@ -87,12 +88,10 @@ def _drop_false_labels(part: list[dict[str, str]], classes: Collection[str]) -> 
             row.update(label=NO_LABEL, split=UNLABELLED if is_training else split)
 
 
-def _place_other(
-    folded: Folded, name: str, part: list[dict[str, str]], is_listed: bool, has_test: bool
-) -> None:
+def _place_other(folded: Folded, name: str, part: list[dict[str, str]], has_test: bool) -> None:
     for row in part:
         row["split"] = "train" if has_test and row["label"] else UNLABELLED
-    if is_listed or any(row["label"] for row in part):
+    if any(row["label"] for row in part):
         folded.warnings.append(
             f"The folder {some([name])} lies beside the training set, so its labelled pictures "
             f"{'join that, as there is a test set' if has_test else 'were read like a validation set'}. "

@@ -2,23 +2,23 @@
 
 import posixpath
 import re
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
 
 from wsdg.data.readers.columns import ColumnChoice, Picks, missing, picked, rank_as, split_named
 from wsdg.data.readers.formats.sheet import Sheet
 from wsdg.data.readers.formats.sheets import read_sheet
 from wsdg.data.readers.kinds import LIST_SUFFIXES, SHEET_SUFFIXES
-from wsdg.data.readers.layouts.matching import Finder, is_from_elsewhere, narrowed
+from wsdg.data.readers.layouts.matching import EXTENSION, Finder, is_from_elsewhere, narrowed, splits_of
 from wsdg.data.readers.layouts.splits import parse_split
 from wsdg.data.readers.samples import count, some
 from wsdg.data.readers.sources import Skips, Source
 from wsdg.data.readers.tables.roles import describe
 from wsdg.errors import DataError
-
-_EXTENSION = r"\.(?:jpe?g|png|bmp|gif|webp|tiff?|avif|heic|p[pg]m|mp4|avi|mov|mkv|webm)"
-_PATH_THEN_LABEL = re.compile(rf"(.+?{_EXTENSION})\s+(.+)", re.IGNORECASE)
 
 
 @dataclass
@@ -30,8 +30,9 @@ class Listing:
     rows: dict[str, dict[str, str]] = field(default_factory=dict)
     scope: str = ""
     """The folder, with its slash, whose pictures the table is expected to list."""
-    is_guess: bool = False
-    """Whether the label column was chosen by its values, as no heading names it."""
+    has_labels: bool = False
+    guessed: list[str] = field(default_factory=list)
+    """The columns that were taken for the label by their values, as no heading names it."""
     has_header: bool = True
     classes: dict[str, str] = field(default_factory=dict)
     """The names of the classes that it numbers."""
@@ -53,30 +54,36 @@ def read_table(source: Source, name: str, finder: Finder) -> list[Sheet]:
     """The ways to read a file: a text list may be ``path label`` lines, with spaces in either."""
 
     def is_sample(cell: str) -> bool:
-        return bool(re.search(f"{_EXTENSION}$", cell, re.IGNORECASE) or finder.near(cell))
+        return bool(re.search(f"{EXTENSION}$", cell, re.IGNORECASE) or finder.near(cell))
 
     if not name.lower().endswith(LIST_SUFFIXES) or name.lower().endswith(".json"):
         return [read_sheet(source, name, is_sample)]
     text, warnings = source.text(name)
     lines = {number: line.strip() for number, line in enumerate(text.splitlines(), 1) if line.strip()}
+    by_words = _two_columns(name, lines, r"(\S+)\s+(.+)", warnings)
+    readings = [_two_columns(name, lines, rf"(?i)(.+?{EXTENSION})\s+(.+)", warnings), by_words]
+    if np.char.isdigit(by_words.text("column 1")).all():
+        readings.reverse()
+    with suppress(DataError):
+        table = read_sheet(source, name, is_sample)
+        ends = by_words.text("column 2")[1:20].tolist()
+        has_more_columns = "\t" in text or all(re.search(r"\s[-\d.]+$", end) for end in ends)
+        readings.insert(0 if has_more_columns or table.has_header else 2, table)
+    return readings
+
+
+def _two_columns(name: str, lines: dict[int, str], pattern: str, warnings: list[str]) -> Sheet:
     pairs = [
-        found.groups() if (found := _PATH_THEN_LABEL.fullmatch(line)) else (line, "")
-        for line in lines.values()
+        found.groups() if (found := re.fullmatch(pattern, line)) else (line, "") for line in lines.values()
     ]
     columns = {f"column {at + 1}": pa.array([pair[at] for pair in pairs], pa.string()) for at in (0, 1)}
-    by_line = Sheet(name, columns, list(lines), has_header=False, warnings=warnings)
-    try:
-        table = read_sheet(source, name, is_sample)
-    except DataError:
-        return [by_line]
-    has_more_columns = all(re.search(r"\t|\s[-\d.]+$", label) for _, label in pairs[1:20])
-    return [table, by_line] if has_more_columns or table.has_header else [by_line, table]
+    return Sheet(name, columns, list(lines), has_header=False, warnings=warnings)
 
 
 def file_column(sheets: list[Sheet], finder: Finder, picks: Picks) -> tuple[Sheet, str | None, int]:
     """The reading and the column that name the most files, and how many. Whole names beat bare numbers."""
     best: tuple[Sheet, str | None, int] = (sheets[0], None, 0)
-    top = (0.0, 0)
+    top = (0.0, 0, 0)
     for sheet in sheets:
         for column in picked(picks, "file_name", list(sheet.columns), sheet.name) or sheet.columns:
             rank = rank_as("file_name", column.split("/")[-1])
@@ -84,12 +91,15 @@ def file_column(sheets: list[Sheet], finder: Finder, picks: Picks) -> tuple[Shee
             if rank is None and len(sheet.columns) > 20 and all(re.fullmatch(r"[-+.\de]*", c) for c in start):
                 continue  # features, or one-hot labels
             cells = set(sheet.text(column).tolist()) - {""}
-            found = sum(
-                bool(finder.near(cell, posixpath.dirname(sheet.name)) or finder.far(cell)) for cell in cells
-            )
+            far = [cell for cell in cells if not finder.near(cell, posixpath.dirname(sheet.name))]
+            found = len(cells) - sum(not finder.far(cell) for cell in far)
             is_counter = rank is None and all(cell.isdigit() for cell in cells)
-            score = (found / 2 if is_counter else found + sheet.has_header, -(99 if rank is None else rank))
-            if (found and score > top) or (best[1] is None and "file_name" in picks):
+            score = (
+                found / 2 if is_counter else found + sheet.has_header,
+                len(cells) - len(far),
+                -(99 if rank is None else rank),
+            )
+            if (found > is_counter and score > top) or (best[1] is None and "file_name" in picks):
                 best, top = (sheet, column, found), score
     return best
 
@@ -101,8 +111,14 @@ def read_listing(sheet: Sheet, column: str | None, finder: Finder, picks: Picks)
     )
     if told.choice.roles["file_name"] is None:
         raise missing("file_name", sheet.name, told.choice)
-    listing = Listing(sheet.name, told.choice, is_guess=told.is_guess, has_header=sheet.has_header)
-    listing.classes = {str(number): name for number, name in enumerate(sheet.classes)}
+    listing = Listing(
+        sheet.name,
+        told.choice,
+        has_labels="label" in told.columns,
+        guessed=told.guessed,
+        has_header=sheet.has_header,
+    )
+    listing.classes = {str(at): unicodedata.normalize("NFC", name) for at, name in enumerate(sheet.classes)}
     listing.warnings = told.warnings
     folder = posixpath.dirname(sheet.name)
     if folder and any(file.startswith(f"{folder}/") for file in finder.files):
@@ -113,6 +129,8 @@ def read_listing(sheet: Sheet, column: str | None, finder: Finder, picks: Picks)
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     rows = [({"split": own_split} if own_split else {}) | row for row in rows or [{} for _ in paths]]
     for line, path, row, files in zip(sheet.lines, paths, rows, _match(listing, paths, finder), strict=True):
+        if own_split == "train" and "/" not in path:  # a test picture may have a missing picture's id
+            files = [file for file in files if "test" not in splits_of(file)] or files * bool(listing.scope)
         files = narrowed(files, split_named(row.get("split", "")) or "", row.get("label", ""))
         if problem := _add(listing, files[0], row) if len(files) == 1 else _problem(path, files):
             listing.skipped.append((path or f"{sheet.name}, line {line}", f"a row of {sheet.name} {problem}"))

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from wsdg.data.readers.layouts.splits import parse_split
 from wsdg.data.readers.sources import clean_path
 
+EXTENSION = r"\.(?:jpe?g|png|bmp|gif|webp|tiff?|avif|heic|p[pg]m|mp4|avi|mov|mkv|webm)"
 _FROM_ELSEWHERE = re.compile(r"/|~/|[A-Za-z][\w+]*:/|\.\./")
 
 
@@ -62,15 +63,21 @@ class Finder:
             parts = path.split("/")
             endings = ["/".join(parts[start:]) for start in range(len(parts))]
             endings.append(re.sub(r"^[0-9a-f]{8}-", "", parts[-1]))  # Label Studio renames what is uploaded
+            endings += [re.sub(f"{EXTENSION}$", "", ending) for ending in endings]  # converted since
             if found := next(filter(None, map(self._by_ending.get, endings)), None):
                 return found
         return []
 
 
+def splits_of(file: str) -> set[str]:
+    """The splits that a file's folders name."""
+    return {parse_split(folder)[0] for folder in file.split("/")[:-1]}
+
+
 def narrowed(files: list[str], split: str, label: str) -> list[str]:
     """Of several files of one name, those that lie in the folders of the row's split and class."""
     if len(files) > 1 and split:
-        files = [f for f in files if split in (parse_split(part)[0] for part in f.split("/")[:-1])] or files
+        files = [file for file in files if split in splits_of(file)] or files
     if len(files) > 1:
         files = [file for file in files if label in file.split("/")[:-1]] or files
     return files

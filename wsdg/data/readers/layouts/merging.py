@@ -27,7 +27,7 @@ def merge(samples: Samples, listings: list[Listing], roles: Roles, keep_folders:
         _doubt_guess(listing, folders, are_words)
         samples.skipped += listing.skipped
         samples.warnings += listing.warnings
-    labelled = [listing for listing in listings if listing.choice.roles["label"] is not None]
+    labelled = [listing for listing in listings if listing.has_labels]
     samples.choice = (labelled or listings)[0].choice
     samples.reading["columns"] = str(samples.choice)
     samples.notes.append(f"Described by {some(listing.name for listing in listings)}.")
@@ -45,23 +45,24 @@ def merge(samples: Samples, listings: list[Listing], roles: Roles, keep_folders:
 
 def _doubt_guess(listing: Listing, folders: Mapping[str, str], are_words: bool) -> None:
     """Beside class folders, a column that no heading calls the label needs something else to speak for it."""
-    column = listing.choice.roles["label"]
-    if not listing.is_guess:
+    if not listing.guessed:
         return
     labels = {name: row["label"] for name, row in listing.rows.items()}
-    is_split_list = not listing.has_header and parse_split(stem(listing.name))[0]
-    is_likely = SAYS_LABELS.search(stem(listing.name)) or is_split_list or _folder_classes(labels, folders)
-    if not are_words or (is_likely and not is_metadata(listing.name)):
-        if listing.has_header:
-            listing.warnings.append(
-                f"No column of '{listing.name}' is called 'label', so the classes come from '{column}'."
-            )
-        return
-    listing.choice.roles["label"] = None
-    listing.warnings.append(
-        f"'{listing.name}' has no 'label' column, so classes come from the folders, not from '{column}'. "
-        f"Choose a column with columns={{'label': '{column}'}}."
+    title, columns = stem(listing.name), some(listing.guessed)
+    is_list_of_classes = not listing.has_header and (
+        parse_split(title)[0] or _folder_classes(labels, folders)
     )
+    is_likely = SAYS_LABELS.search(title) or is_list_of_classes
+    if are_words and (not is_likely or is_metadata(listing.name)):
+        listing.has_labels, listing.choice.roles["label"] = False, None
+        listing.warnings.append(
+            f"'{listing.name}' has no 'label' column, so classes come from the folders, not from {columns}. "
+            f"Choose a column with columns={{'label': '{listing.guessed[0]}'}}."
+        )
+    elif listing.has_header:
+        listing.warnings.append(
+            f"No column of '{listing.name}' is called 'label', so the classes come from {columns}."
+        )
 
 
 def _listed_labels(samples: Samples, listings: list[Listing], folders: Mapping[str, str]) -> dict[str, str]:
@@ -128,9 +129,8 @@ def _relabel(
     stands_for = {} if is_partial else _folder_classes(labels, folders)
     is_partial = is_partial and not are_domains(set(folders.values()) - {NO_LABEL})
     are_classes = (stands_for and not are_shards(stands_for)) or is_partial or keep_folders
-    differing = [
-        name for name, label in labels.items() if label != stands_for.get(folders[name], folders[name])
-    ]
+    by_folder = {name: stands_for.get(folder, folder) for name, folder in folders.items()}
+    differing = [name for name, label in labels.items() if by_folder[name] not in (NO_LABEL, label)]
     if are_words and differing and not is_metadata(table):
         samples.warnings.append(
             f"The labels come from '{table}', and differ from the folders for "
@@ -145,12 +145,8 @@ def _relabel(
             roles[name]["domain"] = folders[name] if are_styles else ""
     classes = set(labels.values())
     for name in inside:
-        by_folder = (
-            stands_for.get(folders[name], folders[name])
-            if are_classes or folders[name] in classes
-            else NO_LABEL
-        )
-        roles[name]["label"] = labels.get(name, by_folder)
+        is_class = are_classes or folders[name] in classes
+        roles[name]["label"] = labels.get(name, by_folder[name] if is_class else NO_LABEL)
     unlisted = [name for name in inside if name not in labels]
     if loaded := [name for name in unlisted if roles[name]["label"]]:
         samples.warnings.append(f"{_no_row(listings, loaded)} They were read by their folders.")

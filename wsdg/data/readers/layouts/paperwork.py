@@ -2,9 +2,12 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from wsdg.data.readers.columns import ColumnChoice, ColumnError, Picks, picked, plain, present, rank_as
 from wsdg.data.readers.kinds import LIST_SUFFIXES, SHEET_SUFFIXES
@@ -16,7 +19,7 @@ from wsdg.data.readers.layouts.listings import (
     read_table,
     stem,
 )
-from wsdg.data.readers.layouts.matching import Finder
+from wsdg.data.readers.layouts.matching import EXTENSION, Finder
 from wsdg.data.readers.layouts.splits import parse_split
 from wsdg.data.readers.samples import some
 from wsdg.data.readers.sources import Source
@@ -25,6 +28,7 @@ from wsdg.progress import check_cancelled
 
 SAYS_LABELS = re.compile(r"label|class|annot|truth|categor|(?<![a-z])gt(?![a-z])", re.IGNORECASE)
 _NOT_LABELS = re.compile(r"readme|licen[cs]e|credit|submission|prediction|\.(md|py|ipynb|log)$", re.I)
+_NO_CLASSES = "has no column that is clearly the class"
 _NO_MATCH = "names few or none of the pictures"
 _CLASS_NAMES = re.compile(
     r"(classes|(class|label|category)(name|map|index|list)|categories|synset|cattoname).*"
@@ -71,7 +75,12 @@ def read_paperwork(
             papers.listings.append(found)
         elif may_name_classes and (class_names := _class_names(source, name)):
             papers.class_names, papers.class_file = class_names, name
-        elif found == _NO_MATCH or SAYS_LABELS.search(name) or parse_split(stem(name))[0] or "meta" in word:
+        elif (
+            found in (_NO_MATCH, _NO_CLASSES)
+            or SAYS_LABELS.search(name)
+            or parse_split(stem(name))[0]
+            or "meta" in word
+        ):
             papers.unused[name] = found
     return papers
 
@@ -85,15 +94,24 @@ def _try_table(source: Source, name: str, finder: Finder, picks: Picks, labelled
         columns = list(sheets[0].columns)
         own = picks if labelled and is_metadata(name) else present(picks, columns, False)
         sheet, column, found = file_column(sheets, finder, own)
-        may_name_classes = _CLASS_NAMES.fullmatch(plain(stem(name)))  # whose numbers can match pictures'
-        enough = len(finder.files) if may_name_classes else min(len(sheet.lines), len(finder.files))
+        is_numbered = column is not None and np.char.isdigit(sheet.text(column)).all()
+        numbers_classes = is_numbered and _CLASS_NAMES.fullmatch(
+            plain(stem(name))
+        )  # which can match pictures
+        enough = len(finder.files) if numbers_classes else min(len(sheet.lines), len(finder.files))
         if is_metadata(name) or 2 * found >= max(enough, 1):
-            return read_listing(sheet, column, finder, own)
+            listing = read_listing(sheet, column, finder, own)
+            says_nothing = not any(listing.rows.values()) and not sheet.has_header and not is_metadata(name)
+            return _NO_CLASSES if says_nothing and not picks else listing
     except DataError as error:
         if is_metadata(name):
             raise
         return f"cannot be read: {str(error).removesuffix('.')}"
     has_labels = any(rank_as("label", column) is not None for column in columns)
+    if (
+        has_labels and name.lower().endswith(".json") and columns[0] == "file_name"
+    ):  # so would any settings file
+        has_labels = any(re.search(EXTENSION, key.lower()) for key in sheets[0].text("file_name").tolist())
     return _NO_MATCH if has_labels or found else "names none of the pictures"
 
 
@@ -111,7 +129,9 @@ def _class_names(source: Source, name: str) -> dict[str, str]:
     """Names by number, from one name a line, ``3 cat`` lines, or JSON. A bare list counts from 0."""
     pairs: list[tuple[str, ...]] = []
     with suppress(DataError, ValueError, TypeError, RecursionError):
-        text = source.text(name)[0]
+        text = unicodedata.normalize("NFC", source.text(name)[0])
+        if re.search(EXTENSION, text):  # a table of pictures that are not there
+            return {}
         if name.lower().endswith(".json"):
             given = json.loads(text)
             items = given.items() if isinstance(given, dict) else enumerate(given)

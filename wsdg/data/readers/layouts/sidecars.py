@@ -2,11 +2,13 @@
 
 import json
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection
 
 from wsdg.data.readers.formats.json_tables import Record, from_records
 from wsdg.data.readers.formats.sheet import Sheet
+from wsdg.data.readers.kinds import LABEL_SUFFIXES
 from wsdg.data.readers.layouts.fillers import is_companion
 from wsdg.data.readers.samples import Samples, count, some
 from wsdg.data.readers.sources import Source, reading
@@ -22,12 +24,17 @@ _MAX_BYTES = 20_000_000  # some tools put the whole picture into its JSON file
 
 def find_sidecars(source: Source, pictures: Collection[str]) -> dict[str, list[str]]:
     """Each such file with the pictures that it is named after: beside it, or else in a parallel folder."""
-    names = [name for name in source.files if name.lower().endswith((".txt", ".json", ".cls", ".xml"))]
+    names = [
+        name for name in source.files if name.lower().endswith((".txt", ".json", ".xml", *LABEL_SUFFIXES))
+    ]
     by_path, by_name = defaultdict(list), defaultdict(list)
     for picture in pictures if names else ():
         for stem in {picture.casefold(), posixpath.splitext(picture)[0].casefold()}:
             by_path[stem].append(picture)
             by_name[posixpath.basename(stem)].append(picture)
+    for picture in pictures if names else ():  # WebDataset pairs 7.rgb.png with 7.json
+        key = re.sub(r"\.[a-z][^/]*$", "", picture.casefold())
+        by_path.setdefault(key, [picture])
     with_pictures = {posixpath.dirname(picture) for picture in pictures}
     found = {}
     for name in names:
@@ -81,6 +88,11 @@ def read_sidecars(
         samples.warnings += [warning.format(some(names))] if names else []
     if n_captions:
         samples.notes.append(f"Captions come from {count(n_captions, '.txt file')}.")
+    texts = set(captions.values())
+    if not records and 1 < len(texts) <= len(captions) / 2 and all(len(text.split()) < 3 for text in texts):
+        records = {
+            picture: {PICTURE: picture, "its words": text} for picture, text in captions.items()
+        }  # labels?
     if not records:
         return captions, None
     kinds = {f"*{posixpath.splitext(name)[1].lower()}" for name in sidecars} - {"*.txt"} or {"*.txt"}

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 
 from wsdg.data.readers.columns import split_named
 from wsdg.data.readers.layouts.fillers import Folders
@@ -27,6 +28,7 @@ _PADDING = {
 }
 
 
+@lru_cache(maxsize=4096)
 def parse_split(name: str) -> tuple[str, str]:
     """The split that a name holds, and the rest: ``seg_train`` is ('train', 'seg')."""
     if split := split_named(name):

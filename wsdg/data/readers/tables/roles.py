@@ -29,11 +29,11 @@ _FLAGS = {"istest": "test", "istrain": "train", "isvalid": "validation", "isval"
 
 @dataclass
 class Description:
-    """Text ``columns`` by role. ``is_guess`` says that no heading names the label."""
+    """Text ``columns`` by role, and the columns that were taken for the label by their values alone."""
 
     columns: dict[str, Array]
     choice: ColumnChoice
-    is_guess: bool
+    guessed: list[str]
     warnings: list[str]
 
 
@@ -44,32 +44,40 @@ def describe(sheet: Sheet, picks: Picks, strict: bool = True) -> Description:
     if roles["label"] == "y" and "x" in names and "label" not in picks:
         roles["label"] = None
     taken = {*roles.values(), *picked(picks, "ignore", names, sheet.name), *sheet.index}
-    rest, hot, is_guess = [name for name in names if name not in taken], None, False
-    if roles["label"] is None and "label" not in picks:
-        roles["label"] = assign(rest, ["picture_label"], {}, sheet.name)["picture_label"]
-        if roles["label"] is None:
-            hot = one_hot(read_numbers(sheet, [name for name in rest if sheet.distinct(name) <= 2]))
-            roles["label"] = hot[0][0] if hot else _guess_label(sheet, rest)
-            is_guess = hot is None and roles["label"] is not None
-        if (
-            roles["label"] is None
-            and rest
-            and not sheet.name.startswith("*")
-            and any(map(sheet.distinct, rest))
-        ):
-            warnings.append(f"'{sheet.name}' has no 'label' column, so no classes come from {some(rest)}.")
-    choice = ColumnChoice(names, roles)
-    check_repeats(sheet, choice, picks)
-    columns = role_columns(sheet, roles)
-    if hot:
-        columns["label"] = hot[1]
-    if not strict and not all(map(split_named, set(columns.get("split", np.array([])).tolist()) - {""})):
+    rest, hot, guessed = [name for name in names if name not in taken], None, []
+    if roles["split"] is None and "split" not in picks:
+        roles["split"] = next((name for name in rest if _holds_splits(sheet, name)), None)
+        rest = [name for name in rest if name != roles["split"]]
+    elif roles["split"] and not strict and "split" not in picks and not _holds_splits(sheet, roles["split"]):
         warnings.append(
             f"The column '{roles['split']}' of '{sheet.name}' is not train and test, and was left out."
         )
         roles["split"] = None
-        del columns["split"]
-    return Description(columns, choice, is_guess, warnings)
+    if roles["label"] is None and "label" not in picks:
+        roles["label"] = assign(rest, ["picture_label"], {}, sheet.name)["picture_label"]
+    if roles["label"] is None and "label" not in picks:
+        flags = read_numbers(sheet, [name for name in rest if sheet.distinct(name) <= 2])
+        hot = one_hot(flags)
+        roles["label"] = (
+            None
+            if hot
+            else _guess_label(sheet, [name for name in rest if len(flags) < 2 or name not in flags])
+        )
+        hot = hot or (None if roles["label"] else one_hot(flags, may_overlap=True))
+        guessed = hot[0] if hot else [roles["label"]] if roles["label"] else []
+        if not guessed and not sheet.name.startswith("*") and any(map(sheet.distinct, rest)):
+            warnings.append(f"'{sheet.name}' has no 'label' column, so no classes come from {some(rest)}.")
+    choice = ColumnChoice(names, roles)
+    check_repeats(sheet, choice, picks)
+    return Description(
+        role_columns(sheet, roles) | ({"label": hot[1]} if hot else {}), choice, guessed, warnings
+    )
+
+
+def _holds_splits(sheet: Sheet, name: str) -> bool:
+    if plain(name) in _FLAGS:
+        return True
+    return 0 < sheet.distinct(name) < 6 and all(map(split_named, set(sheet.text(name).tolist()) - {""}))
 
 
 def role_columns(sheet: Sheet, roles: Mapping[str, str | None]) -> dict[str, Array]:
@@ -91,17 +99,18 @@ def read_split_flag(columns: dict[str, Array], roles: Mapping[str, str | None]) 
 
 
 def _guess_label(sheet: Sheet, rest: list[str]) -> str | None:
-    """The only column that repeats, words before numbers. Without a header, labels may all differ."""
-    most = len(sheet.lines) / 2 if sheet.has_header or len(sheet.lines) > 20 else len(sheet.lines)
-    numbers = read_numbers(sheet, rest)
+    """The only column that repeats, words before numbers. In a short list the labels may all differ."""
+    rest = [name for name in rest if sheet.distinct(name) and rank_as("measure", name) is None]
+    words = [name for name in rest if name not in read_numbers(sheet, [name])]
+    if not sheet.has_header and len(words or rest) == 1 and len(sheet.lines) <= 20:
+        return (words or rest)[0]
+    most = len(sheet.lines) / 2 if sheet.has_header else len(sheet.lines) - 1
     options = [name for name in rest if sheet.has_header < sheet.distinct(name) <= most]
-    options = [name for name in options if rank_as("measure", name) is None]
-    words = [name for name in options if name not in numbers]
-    options = words or (options if len(rest) <= 2 else [])
+    options = [name for name in options if name in words] or (options if len(rest) <= 2 else [])
     return options[0] if len(options) == 1 else None
 
 
-def one_hot(numbers: Mapping[str, Array]) -> tuple[list[str], Array] | None:
+def one_hot(numbers: Mapping[str, Array], may_overlap: bool = False) -> tuple[list[str], Array] | None:
     """Columns of 0 and 1, one for each class, and the labels that they spell; several are joined by ';'."""
     flags = [
         name
@@ -115,7 +124,8 @@ def one_hot(numbers: Mapping[str, Array]) -> tuple[list[str], Array] | None:
     for names in (*named, flags, *families.values()):
         if len(names) > 1:
             is_set = np.column_stack([numbers[name] == 1 for name in names])
-            if (is_set.sum(axis=1) == 1).mean() > 0.6 and (len(names) > 2 or is_set.sum(axis=1).max() == 1):
+            n_set = is_set.sum(axis=1)
+            if may_overlap or ((n_set == 1).mean() > 0.6 and (len(names) > 2 or n_set.max() == 1)):
                 prefix = re.sub(r"[^_=:/ ]*$", "", os.path.commonprefix(names))  # noqa: RUF071 (not paths)
                 classes = np.array([name.removeprefix(prefix) for name in names])
                 return names, as_text(";".join(classes[row]) for row in is_set)

@@ -95,8 +95,8 @@ def _from_pictures(sheet: Sheet, picks: Picks, labelled: bool) -> Samples:
         {"file_name": path} if path else {}
     )
     told = describe(sheet, own if labelled else present(own, list(sheet.columns), False))
-    if told.is_guess:
-        told.warnings.append(f"The classes of '{sheet.name}' come from '{told.choice.roles['label']}'.")
+    if told.guessed:
+        told.warnings.append(f"The classes of '{sheet.name}' come from {some(told.guessed)}.")
     given = told.columns.pop("file_name", np.full(len(sheet.lines), "")).tolist()
     names = [re.split(r"[/\\]", name)[-1] or f"{row}" for row, name in enumerate(given)]
     suffix = ".jpg" if sheet.pictures[column] and _is_jpeg(sheet.pictures[column][0]) else ".png"
