@@ -8,7 +8,7 @@ from wsdg.arrays import Array
 from wsdg.cli.inputs import account, load_data
 from wsdg.cli.options import DataOptions
 from wsdg.cli.terminal import say, table
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, Dataset
 
 
 def _counts(column: Array | None) -> dict[str, int]:
@@ -22,6 +22,7 @@ def _facts(dataset: Dataset) -> dict[str, Any]:
         "n_samples": len(dataset),
         "n_features": dataset.features.shape[1],
         "n_test": int(dataset.test_mask.sum()),
+        "n_unlabelled": int((dataset.labels == NO_LABEL).sum()),
         "n_bags": len(_counts(dataset.bags)),
         "n_texts": sum(_counts(dataset.texts).values()),
         "encoder": dataset.encoder,

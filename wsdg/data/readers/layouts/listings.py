@@ -81,9 +81,12 @@ def _two_columns(name: str, lines: dict[int, str], pattern: str, warnings: list[
 
 
 def file_column(sheets: list[Sheet], finder: Finder, picks: Picks) -> tuple[Sheet, str | None, int]:
-    """The reading and the column that name the most files, and how many. Whole names beat bare numbers."""
+    """The reading and the column that name the most files, and how many.
+
+    A column called ``file_name`` beats any other, and whole names beat bare numbers.
+    """
     best: tuple[Sheet, str | None, int] = (sheets[0], None, 0)
-    top = (0.0, 0, 0)
+    top = (False, 0.0, 0, 0)
     for sheet in sheets:
         for column in picked(picks, "file_name", list(sheet.columns), sheet.name) or sheet.columns:
             rank = rank_as("file_name", column.split("/")[-1])
@@ -94,11 +97,8 @@ def file_column(sheets: list[Sheet], finder: Finder, picks: Picks) -> tuple[Shee
             far = [cell for cell in cells if not finder.near(cell, posixpath.dirname(sheet.name))]
             found = len(cells) - sum(not finder.far(cell) for cell in far)
             is_counter = rank is None and all(cell.isdigit() for cell in cells)
-            score = (
-                found / 2 if is_counter else found + sheet.has_header,
-                len(cells) - len(far),
-                -(99 if rank is None else rank),
-            )
+            weight = found / 2 if is_counter else found + sheet.has_header
+            score = (rank == 0, weight, len(cells) - len(far), -(99 if rank is None else rank))
             if (found > is_counter and score > top) or (best[1] is None and "file_name" in picks):
                 best, top = (sheet, column, found), score
     return best
