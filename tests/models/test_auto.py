@@ -6,8 +6,9 @@ from sklearn.metrics import average_precision_score, f1_score
 
 from tests.estimator_checks import run_estimator_checks
 from tests.planted import planted
-from wsdg import AutoWSDG, WSDGError, load_demo
+from wsdg import AutoWSDG, WSDGError, load_demo, load_model, save_model
 from wsdg.models import auto
+from wsdg.solvers.labels import experts
 
 
 def test_estimator_checks():
@@ -86,3 +87,60 @@ def test_copies_of_a_picture_do_not_vouch_for_each_other():
     thrice = AutoWSDG().fit(data.features[rows], data.labels[rows])
     assert thrice.outliers_[len(data) :].mean() > 0.8
     assert (thrice.label_quality_[strays] == thrice.label_quality_[-len(strays) :]).all()
+
+
+@pytest.mark.parametrize("classes", [2, 4, 10])
+def test_labels_without_signal_are_reported_and_not_flagged(classes):
+    for seed in range(3):
+        data = planted(n=200, classes=classes, noise=0.3, seed=seed)
+        shuffled = AutoWSDG().fit(data.X, np.random.default_rng(seed).permutation(data.y))
+        assert shuffled.no_signal_ and not shuffled.outliers_.any() and set(shuffled.reasons_) == {""}
+        assert not AutoWSDG().fit(data.X, data.y).no_signal_
+
+
+def test_a_few_clear_samples_are_a_signal():
+    data = planted(n=8, classes=2, domains=1, noise=0)
+    assert not AutoWSDG().fit(data.X, data.y).no_signal_
+
+
+def test_name_scores_condemn_a_label_and_nan_says_nothing():
+    data = planted()
+    plain = AutoWSDG().fit(data.X, data.y)
+    rows = np.flatnonzero(~data.wrong & ~plain.outliers_)[:2]
+    scores = np.full(240, np.nan)
+    scores[rows] = -0.2
+    model = AutoWSDG().fit(data.X, data.y, name_scores=scores, trusted=np.arange(240) == rows[1])
+    assert model.reasons_[rows].tolist() == ["does not match the class name", ""]
+    assert model.off_topic_[rows[0]]
+    np.testing.assert_array_equal(np.delete(model.outliers_, rows), np.delete(plain.outliers_, rows))
+    with pytest.raises(WSDGError, match="name_scores has 1 entries"):
+        AutoWSDG().fit(data.X, data.y, name_scores=[0.0])
+
+
+def test_a_matching_name_does_not_save_a_plainly_wrong_label():
+    data = planted()
+    model = AutoWSDG().fit(data.X, data.y, name_scores=np.full(240, 0.05))
+    assert model.outliers_[data.wrong].mean() > 0.9
+
+
+def test_a_few_candidates_judge_many_classes_as_well_as_all(monkeypatch):
+    monkeypatch.setattr(auto, "_LANDMARKS", (200, 200))
+    data = planted(n=1200, classes=60, domains=1, width=48, spread=1.0)
+    few = AutoWSDG().fit(data.X[:900], data.y[:900])
+    monkeypatch.setattr(experts, "CANDIDATES", 60)
+    monkeypatch.setattr(auto, "_LANDMARKS_A_CLASS", 0)
+    full = AutoWSDG().fit(data.X[:900], data.y[:900])
+    precisions = [average_precision_score(data.wrong[:900], -model.label_quality_) for model in (few, full)]
+    assert 0.8 < precisions[1] < precisions[0] + 0.005
+    accuracies = [model.score(data.X[900:], data.truth[900:]) for model in (few, full)]
+    assert accuracies[0] > accuracies[1] + 0.02  # the class centres make up for the few landmarks
+
+
+def test_the_attributes_in_wsdgs_terms_hold_after_saving(tmp_path):
+    data = planted()
+    save_model(AutoWSDG().fit(data.X, data.y, np.arange(240) // 40), tmp_path / "model")
+    model = load_model(tmp_path / "model")
+    assert np.bincount(model.bags_).tolist() == [10] * 24
+    np.testing.assert_array_equal(np.bincount(model.bags_, model.confidence_), round(10 * model.eta_))
+    assert model.confidence_[data.wrong].mean() < 0.35 < 0.9 < model.confidence_[~data.wrong].mean()
+    assert np.mean((model.margins_ < 0) == data.wrong) > 0.97

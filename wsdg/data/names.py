@@ -23,8 +23,10 @@ _GENERIC = (
     *("an animal", "food"),
 )
 _GENERIC_WEIGHT = 0.5
-_NONSENSE = ("xqzv", "blorptak", "wug")
-_KNOWN = 0.06  # by how much a name must fit its class's better pictures more than nonsense does
+# A known name fits its class's better pictures more than the generic prompts do, and more than it fits the
+# pictures of other classes: by this much on average. Made-up words reach about 0.02, and real ones 0.08.
+_KNOWN = 0.05
+_OTHER_PICTURES = 1000
 _PLACEHOLDER = re.compile(
     "[a-z]?|class|label|category|group|cluster|folder|dir|set|type|id|img|images?|"
     "others?|misc|unknown|none|unlabell?ed|pos(itive)?|neg(ative)?|true|false|yes|no"
@@ -75,22 +77,24 @@ def name_evidence(dataset: Dataset, describe: Mapping[str, str] | None = None) -
     if not meanings:
         return NameEvidence(scores, unused)
     pictures = words.picture_vectors(dataset)
-    generic = (pictures @ words.text_vectors(_GENERIC).T).max(axis=1)
-    nonsense = pictures @ _vectors(_NONSENSE).mean(axis=0)
+    generic = pictures @ words.text_vectors(_GENERIC).T
+    drawn = np.random.default_rng(0).permutation(len(dataset))[:_OTHER_PICTURES]
     for name, vector in zip(meanings, _vectors(meanings.values()), strict=True):
-        rows = np.flatnonzero(dataset.labels == name)
+        rows, others = np.flatnonzero(dataset.labels == name), drawn[dataset.labels[drawn] != name]
         cosines = pictures[rows] @ vector
-        if np.quantile(cosines - nonsense[rows], 0.75) < _KNOWN:
+        fit = np.quantile(cosines - generic[rows].mean(axis=1), 0.75)
+        elsewhere = np.median(pictures[others] @ vector - generic[others].mean(axis=1)) if len(others) else 0
+        if fit - elsewhere / 2 < _KNOWN:
             unused[name] = UNKNOWN
         else:
-            matches = cosines - _GENERIC_WEIGHT * generic[rows]
+            matches = cosines - _GENERIC_WEIGHT * generic[rows].max(axis=1)
             scores[rows] = matches - np.quantile(matches, 0.75)
     return NameEvidence(scores, unused)
 
 
 def prompts(classes: Iterable[str], describe: Mapping[str, str] | None = None) -> list[str]:
     """Every text that :func:`name_evidence` encodes for these classes."""
-    return [*_GENERIC, *_filled([*_NONSENSE, *_meanings(classes, describe or {}).values()])]
+    return [*_GENERIC, *_filled(_meanings(classes, describe or {}).values())]
 
 
 def readable(name: str) -> str:
@@ -110,7 +114,8 @@ def _meanings(classes: Iterable[str], describe: Mapping[str, str]) -> dict[str, 
     meanings = {}
     for name in classes:
         own, described = readable(name), describe.get(name, "").strip()
-        if meaning := described if own in described.lower() else f"{own}, {described}".strip(", "):
+        holds_name = re.search(rf"\b{re.escape(own)}\b", described, re.IGNORECASE)
+        if meaning := described if holds_name else f"{own}, {described}".strip(", "):
             meanings[name] = meaning
     return meanings
 

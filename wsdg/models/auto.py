@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.utils import check_random_state
 
-from wsdg.arrays import Array, Seed
+from wsdg.arrays import Array, Seed, unit_rows
 from wsdg.checks import check_length, check_memory
 from wsdg.data.bags import random_bags, resolve_bags
 from wsdg.data.duplicates import near_codes, row_codes
@@ -28,6 +28,7 @@ NO_SIGNAL = (
 
 _LANDMARKS = (1000, 2000)
 _FEATURE_VALUES = 75_000_000  # large data gets fewer landmarks, down to the least, to stay within this
+_LANDMARKS_A_CLASS = 20
 _PENALTY = 0.3
 _MOST_CLASS_WEIGHT = 2.5
 _FEWEST_TO_JUDGE = 4  # with one of fewer left out, too little of a class remains to judge it by
@@ -136,7 +137,9 @@ class AutoWSDG(Classifier):
         ridge = Ridge.gaussian(X, basis, gamma)
         judgement = judge(X, ridge, codes[rows], certain, text, name_scores)
         report("Training on the believed labels", 0, 1)
-        self.scorer_ = KernelScorer(_train(ridge, judgement), np.zeros(len(self.classes_)), basis, gamma)
+        has_few_landmarks = len(basis) < min(len(X), _LANDMARKS_A_CLASS * len(self.classes_))
+        coef, basis = _train(X, ridge, judgement, basis, gamma, self.normalize and has_few_landmarks)
+        self.scorer_ = KernelScorer(coef, np.zeros(len(self.classes_)), basis, gamma)
         self.reference_ = make_reference(X, codes[rows], judgement.belief.in_label >= CUTOFF)
         self._explain(judgement, copy_of)
         return self
@@ -199,15 +202,26 @@ def _landmarks(X: Array, n_classes: int, rng: np.random.RandomState) -> Array:
     return X[np.sort(rng.permutation(len(X))[:count])]
 
 
-def _train(ridge: Ridge, judgement: Judgement) -> Array:
-    """The coefficients of a regression on the beliefs, scaled so that a softmax gives probabilities."""
+def _train(
+    X: Array, ridge: Ridge, judgement: Judgement, basis: Array, gamma: float, with_centres: bool
+) -> tuple[Array, Array]:
+    """The coefficients and basis of a regression on the beliefs, whose softmax gives probabilities.
+
+    A few landmarks a class cannot tell many classes apart, so ``with_centres`` adds each class's centre.
+    """
     belief, scored = judgement.belief, judgement.scored
     # A class's size mostly tells how much the search returned, so small classes get more weight.
     sizes = np.bincount(belief.candidates[:, 0])
     class_weights = np.clip(np.sqrt(sizes.mean() / sizes), 1 / _MOST_CLASS_WEIGHT, _MOST_CLASS_WEIGHT)
     targets = as_targets(belief.candidates, class_weights[belief.candidates] * belief.chances, len(sizes))
-    scale = fit_noise_model(Scored(scored.candidates, scored.scores[..., :1]))[1][0]
-    return scale * ridge.coefficients(targets, _PENALTY)
+    coef, held_out = ridge.coefficients(targets, _PENALTY), [scored.scores[..., 0]]
+    if with_centres:
+        held_out.append(np.exp(2 * gamma * (scored.scores[..., -1] - 1)))  # the kernel at that cosine
+    blend = fit_noise_model(Scored(scored.candidates, np.stack(held_out, axis=-1)))[1]
+    if not with_centres:
+        return blend[0] * coef, basis
+    centres = unit_rows(targets.T @ X)
+    return np.vstack([blend[0] * coef, blend[1] * np.eye(len(sizes))]), np.vstack([basis, centres])
 
 
 def _best_of_each_bag(bags: Array, quality: Array, share: float) -> Array:

@@ -10,16 +10,12 @@ from wsdg.progress import report
 from wsdg.solvers.labels.experts import ask_experts, text_helps, trust_weights
 from wsdg.solvers.labels.leave_one_out import Ridge
 from wsdg.solvers.labels.noise_model import Belief, Scored, fit_noise_model, support
-from wsdg.solvers.labels.strays import find_strays
+from wsdg.solvers.labels.strays import RULES, find_strays
 
 CUTOFF = 0.5
 # Why a label is doubted, where the sample shows no other class.
-NO_CLASS, FAR, SHARED, NAME = REASONS = (
-    "belongs to no class",
-    "far from its class",
-    "looks like strays in other classes",
-    "does not match the class name",
-)
+_NO_CLASS, _NAME = "belongs to no class", "does not match the class name"
+REASONS = (*RULES, _NO_CLASS, _NAME)
 
 _STAGE = "Judging each label"
 # A name score this low says nothing either way, and each step from there is one unit of log-odds.
@@ -68,12 +64,9 @@ def judge(
     by_looks = belief.in_label * (1 - strays.chance)
     by_name = np.nan_to_num(np.minimum((name_scores - _NEUTRAL_NAME) / _NAME_STEP, _MOST_NAME_CREDIT))
     quality = expit(logit(np.clip(by_looks, 1e-300, 1 - 1e-12)) + by_name)
-    is_plain = (belief.in_label < CUTOFF) & ((strays.chance < CUTOFF) | was_doubted)
-    reasons = np.select(
-        [(by_looks >= CUTOFF) | (by_name < -2), is_plain, strays.is_shared],
-        [REASONS.index(NAME), REASONS.index(NO_CLASS), REASONS.index(SHARED)],
-        REASONS.index(FAR),
-    )
+    is_named = (by_looks >= CUTOFF) | (by_name < -2)
+    is_stray = ~was_doubted & (strays.chance > np.minimum(1 - belief.in_label, CUTOFF))
+    reasons = np.select([is_named, is_stray], [REASONS.index(_NAME), strays.rule], REASONS.index(_NO_CLASS))
     return Judgement(_with_certain(_with_quality(belief, quality), certain), scored, reasons, len(ridges) > 1)
 
 
