@@ -19,7 +19,7 @@ def test_train_uses_the_domains_that_were_chosen():
     app.segmented_control(key="domains.method").set_value("hoffman")
     chosen = workspace(settle(app)).results["domains"].value
     assert workspace(go(app, "train")).results["train"].value.params == {}
-    button(app, "Use the Domains page's 3 (hoffman)").click()
+    button(app, "Copy from the Domains page").click()
     button(settle(app), "Train").click()
     model = workspace(settle(app)).results["train"].value.model
     assert chosen.weights.shape[1] == 3

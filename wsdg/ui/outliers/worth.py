@@ -32,7 +32,7 @@ def junk_left(samples: Dataset) -> None:
         )
     elif drawn:
         st.caption("Drop or relabel every bad one among these, then press Done, which keeps the others.")
-        gallery(samples, drawn, key="spot check", per_page=spot_check.SIZE)
+        gallery(samples, drawn, key="spot check", per_page=2 * spot_check.SIZE)  # all on one page
         st.button("Done: the rest are right", type="primary", on_click=_keep_the_rest, args=(drawn,))
         return
     else:

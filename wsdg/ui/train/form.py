@@ -62,7 +62,7 @@ def _offer_domains(method: str) -> None:
     own = make_method(method, **forms.plan(method, draw=False).params).get_params()
     if any(own[name] != value for name, value in choice.params.items()):
         st.button(
-            f"Use the Domains page's {choice.count} ({choice.method})",
+            "Copy from the Domains page",
             on_click=forms.train_on_domains,
             args=(choice, method),
             help="The settings below find other domains than those that the Domains page shows.",

@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from wsdg.arrays import Array
+from wsdg.data.dataset import NO_LABEL
 from wsdg.figures.style import DROPPED, KEPT
 from wsdg.figures.training import confusion_classes, confusion_figure, convergence_figure
 from wsdg.methods import gives
@@ -17,46 +18,45 @@ from wsdg.ui.text import count
 def confusion(run: Run) -> None:
     """The matrix, and the pictures of the cell that is clicked or picked; at first, every mistake."""
     test = run.dataset.test
-    scored = np.flatnonzero(test.labels != "")
+    scored = np.flatnonzero(test.labels != NO_LABEL)
     labels, predictions = test.labels[scored], run.predictions[scored]
     classes = confusion_classes(labels, predictions)
     names = np.unique(np.concatenate([labels, predictions])).tolist()
     shown = "" if len(classes) == len(names) else f" Only the {len(classes)} most confused classes are drawn."
-    left, right = st.columns([6, 5], gap="medium")
+    st.subheader("What is taken for what", anchor=False)
+    left, right = st.columns([5, 2], gap="medium", vertical_alignment="center")
     with left:
-        st.subheader("What is taken for what", anchor=False)
         cell = charts.clicked_cell(
             confusion_figure(labels, predictions, classes),
-            f"Right answers lie on the diagonal; click a cell to see its samples.{shown}",
+            f"Right answers lie on the diagonal; click a cell to see its samples below.{shown}",
             key="train confusion",
         )
     with right:
-        title = st.empty()
         label, prediction = _pickers(names, None if cell is None else [classes[index] for index in cell])
-        rows = _rows(labels, predictions, label, prediction)
-        noun = "mistake" if label is None and prediction is None else "sample"
-        title.subheader(count(len(rows), noun), anchor=False)
-        gallery(
-            test,
-            test.ids[scored[rows]],
-            captions=[f"{labels[row]}\n→ {predictions[row]}" for row in rows],
-            colours=np.where(labels[rows] == predictions[rows], KEPT, DROPPED),
-            key="train cell",
-            per_page=9,
-        )
+    rows = _rows(labels, predictions, label, prediction)
+    noun = "mistake" if label is None and prediction is None else "sample"
+    st.subheader(count(len(rows), noun), anchor=False)
+    gallery(
+        test,
+        test.ids[scored[rows]],
+        captions=[f"{labels[row]}\n→ {predictions[row]}" for row in rows],
+        colours=np.where(labels[rows] == predictions[rows], KEPT, DROPPED),
+        key="train cell",
+        per_page=10,
+    )
 
 
 def _pickers(names: list[str], clicked: list[str] | None) -> list[str | None]:
     """Two lists that follow the clicked cell, and serve in place of a click."""
     return [
-        column.selectbox(
+        st.selectbox(
             title,
             names,
             index=None if clicked is None else names.index(clicked[side]),
             placeholder="Any",
             key=f"train {title} {clicked}",
         )
-        for side, (title, column) in enumerate(zip(("Label", "Predicted"), st.columns(2), strict=True))
+        for side, title in enumerate(("Label", "Predicted"))
     ]
 
 
