@@ -20,7 +20,9 @@ def test_both_graphs_are_transformers_network(tmp_path):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     torch.manual_seed(0)
     sizes = {"hidden_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
-    config = transformers.SiglipConfig(sizes | {"vocab_size": 50}, sizes | {"image_size": 48})
+    config = transformers.SiglipConfig(
+        text_config=sizes | {"vocab_size": 50}, vision_config=sizes | {"image_size": 48}
+    )
     model = transformers.SiglipModel(config).eval().requires_grad_(False)
     for parameter in model.parameters():
         parameter += 0.1 * torch.randn_like(parameter)

@@ -59,7 +59,7 @@ class Cache:
 
     def __contains__(self, key: str) -> bool:
         """A quick look, which does not notice damage."""
-        return key in self._unwritten or os.path.exists(self._path(key))  # noqa: PTH110  (it never raises)
+        return key in self._unwritten or os.access(f"{self._folder}/{key[:2]}/{key}", os.R_OK)
 
     def put(self, key: str, data: bytes) -> None:
         """Store an entry, replacing any other of that key."""
