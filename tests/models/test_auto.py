@@ -101,6 +101,7 @@ def test_labels_without_signal_are_reported_and_not_flagged(classes):
 def test_a_few_clear_samples_are_a_signal():
     data = planted(n=8, classes=2, domains=1, noise=0)
     assert not AutoWSDG().fit(data.X, data.y).no_signal_
+    assert not AutoWSDG().fit(data.X[:3], data.y[:3]).no_signal_  # too few to judge is another matter
 
 
 def test_name_scores_condemn_a_label_and_nan_says_nothing():
@@ -115,6 +116,8 @@ def test_name_scores_condemn_a_label_and_nan_says_nothing():
     np.testing.assert_array_equal(np.delete(model.outliers_, rows), np.delete(plain.outliers_, rows))
     with pytest.raises(WSDGError, match="name_scores has 1 entries"):
         AutoWSDG().fit(data.X, data.y, name_scores=[0.0])
+    with pytest.raises(WSDGError, match="one float for each sample"):
+        AutoWSDG().fit(data.X, data.y, name_scores=np.zeros((240, 4)))
 
 
 def test_a_matching_name_does_not_save_a_plainly_wrong_label():

@@ -11,6 +11,7 @@ from wsdg.checks import check_length, check_memory
 from wsdg.data.bags import random_bags, resolve_bags
 from wsdg.data.duplicates import near_codes, row_codes
 from wsdg.domains.space import KernelScorer
+from wsdg.errors import DataError
 from wsdg.features.text import privileged_matrix
 from wsdg.kernels import mean_gamma, narrow
 from wsdg.models.base import Classifier
@@ -177,7 +178,12 @@ def _per_sample(name: str, values: Any, n_samples: int, default: bool | float) -
     if values is None:
         return np.full(n_samples, default)
     check_length(name, len(values), n_samples)
-    return np.asarray(values, dtype=type(default))
+    column = np.asarray(values)
+    if column.ndim != 1 or column.dtype.kind in "SUT":
+        raise DataError(
+            f"{name} needs one {type(default).__name__} for each sample, in a flat list or array."
+        )
+    return column.astype(type(default))
 
 
 def _without_copies(X: Array, codes: Array) -> tuple[Array, Array]:

@@ -47,7 +47,7 @@ def judge(
     report(_STAGE, 0, 4)
     ridges, weights = [ridge], np.ones(len(codes))
     scored = ask_experts(X, ridges, codes, weights)
-    if not _has_signal(scored):
+    if not certain.all() and not _has_signal(scored):
         return _no_judgement(scored, certain)
     weights = trust_weights(_believe(scored, weights, certain).in_label, codes)
     report(_STAGE, 1, 4)
