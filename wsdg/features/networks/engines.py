@@ -25,7 +25,7 @@ T = TypeVar("T")
 Run = Callable[[Array], Array]
 
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
-_CONVERTER = "openvino.tools.ovc"
+_REPORTERS = ("openvino.tools.ovc", "openvino_telemetry")
 _first_use = RLock()
 
 
@@ -154,9 +154,11 @@ def _openvino() -> Any:
     """
     with _first_use:
         if "openvino" not in sys.modules:
-            sys.modules[_CONVERTER] = None  # type: ignore[assignment]
+            barred: dict[str, Any] = {name: None for name in _REPORTERS if name not in sys.modules}
+            sys.modules.update(barred)  # Importing such a name raises ImportError.
             try:
                 import_module("openvino")
             finally:
-                del sys.modules[_CONVERTER]
+                for name in barred:
+                    del sys.modules[name]
         return import_module("openvino")
