@@ -103,6 +103,11 @@ def test_an_empty_class_is_told(tmp_path, above):
         assert told(data, "classes 'elk', 'owl', 'zebra':")
 
 
+def test_a_picture_is_known_by_its_content():
+    data = load(pictures("a", "b") | {"a/photo.html": picture("x"), "a/page.html": "<html>"})
+    assert "a/photo.html" in data.ids and "web page" in dict(data.skipped)["a/page.html"]
+
+
 def test_linked_folders_are_visited_once(tmp_path):
     names = list("abcdefg")
     write(tmp_path, pictures(*names, ".store/h"))

@@ -183,6 +183,13 @@ def test_unusable_labels_are_named_in_the_refusal():
         load(pictures("images") | {"labels.yaml": "1.png: cat"})
 
 
+def test_unlabelled_pictures_survive_an_export(tmp_path):
+    data = load(pictures("train/a", "train/b", "test/a", "pred"))
+    write_cleaned(data, {}, tmp_path / "clean")
+    again = wsdg.load(tmp_path / "clean", "pixels")
+    assert (len(again), len(again.train), len(again.test), again.skipped) == (8, 4, 2, [])
+
+
 def test_pictures_added_to_a_cleaned_folder_load_by_their_folder(tmp_path):
     classes = ["~$x", "__MACOSX", "Thumbs.db", "a/b"]
     table = "file_name,label\n" + "".join(f"{number + 1}.png,{classes[number // 2]}\n" for number in range(8))

@@ -11,11 +11,12 @@ from wsdg.data.readers.layouts.folders import Roles, read_folders
 from wsdg.data.readers.layouts.listings import Listing, read_listing
 from wsdg.data.readers.layouts.matching import Finder
 from wsdg.data.readers.layouts.merging import merge
-from wsdg.data.readers.layouts.paperwork import check_picks_were_found, read_paperwork
+from wsdg.data.readers.layouts.paperwork import Paperwork, check_picks_were_found, read_paperwork
 from wsdg.data.readers.layouts.sidecars import PICTURE, find_sidecars, read_sidecars
 from wsdg.data.readers.samples import Samples, as_text, count, some
 from wsdg.data.readers.sources import Source
 from wsdg.errors import DataError
+from wsdg.features.filetypes import file_type
 
 
 def read_pictures(
@@ -23,21 +24,8 @@ def read_pictures(
 ) -> Samples:
     """List the samples with their labels, without opening a picture. ``classes`` are a training set's."""
     samples = Samples({})
-    pictures = likely_pictures(source.files) or list(source.files)
-    finder, sidecars = Finder(pictures), find_sidecars(source, likely_pictures(pictures))
-    others = [name for name in source.files if name not in finder.files and name not in sidecars]
-    papers = read_paperwork(source, others, finder, picks, labelled)
+    pictures, papers, captions = _sort_files(samples, source, picks, labelled)
     listings = papers.listings
-    used = {listing.name for listing in listings}
-    samples.skipped += [(name, "not a picture or a clip") for name in others if name not in used]
-    captions, sheet = read_sidecars(source, sidecars, samples)
-    if sheet is not None:
-        own = present({**picks, "file_name": PICTURE}, list(sheet.columns), False)
-        listings.append(read_listing(sheet, PICTURE, finder, own))
-    for listing in listings:
-        listing.classes = listing.classes or papers.class_names
-    if labelled:
-        check_picks_were_found(listings, picks)
     is_listed = any(listing.has_labels for listing in listings)
     folded = read_folders(pictures, layout, classes, is_listed)
     roles = folded.roles
@@ -64,6 +52,43 @@ def read_pictures(
     samples.columns["id"] = as_text(roles)
     samples.files = {name: source.files[name] for name in roles}
     return samples
+
+
+def _sort_files(
+    samples: Samples, source: Source, picks: Picks, labelled: bool
+) -> tuple[list[str], Paperwork, dict[str, str]]:
+    """Tell the pictures from the files about them. Return the pictures, the tables, and the captions."""
+    likely = set(likely_pictures(source.files))
+    sidecars = find_sidecars(source, sorted(likely))
+    kinds = {
+        name: _kind(source, name) for name in source.files if name not in likely and name not in sidecars
+    }
+    others = [name for name, kind in kinds.items() if kind]  # a crawl may hold a JPEG called photo.html
+    pictures = [name for name in source.files if name not in sidecars and not kinds.get(name)]
+    if not pictures:
+        raise DataError(f"'{source.name}' holds no pictures and no feature table, only {some(others, 3)}.")
+    finder = Finder(pictures)
+    papers = read_paperwork(source, others, finder, picks, labelled)
+    used = {listing.name for listing in papers.listings}
+    samples.skipped += [(name, kinds[name]) for name in others if name not in used]
+    captions, sheet = read_sidecars(source, sidecars, samples)
+    if sheet is not None:
+        own = present({**picks, "file_name": PICTURE}, list(sheet.columns), False)
+        papers.listings.append(read_listing(sheet, PICTURE, finder, own))
+    for listing in papers.listings:
+        listing.classes = listing.classes or papers.class_names
+    if labelled:
+        check_picks_were_found(papers.listings, picks)
+    return pictures, papers, captions
+
+
+def _kind(source: Source, name: str) -> str:
+    """Why a file is no sample, by its first bytes; empty if it is one."""
+    try:
+        found = file_type(source.head(name))
+    except (OSError, DataError):
+        return "cannot be read"
+    return f"{found.name}, not a picture or a clip" if found.kind == "other" else ""
 
 
 def _set_aside(samples: Samples, reasons: dict[str, str]) -> None:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 
 from wsdg.data.dataset import NO_LABEL
-from wsdg.data.readers.columns import split_named
+from wsdg.data.readers.columns import UNLABELLED, split_named
 from wsdg.data.readers.labels import tidy_label
 from wsdg.data.readers.layouts.fillers import are_shards
 from wsdg.data.readers.layouts.folders import Roles
@@ -167,6 +167,8 @@ def _add_other_roles(samples: Samples, listings: list[Listing], roles: Roles) ->
     sides = defaultdict(set)
     for listing in reversed(listings):
         for name, row in listing.rows.items():
+            if roles[name].get("split") == UNLABELLED and not roles[name]["label"]:
+                row.pop("split", None)
             roles[name] |= {role: value for role, value in row.items() if value and role != "label"}
             if row.get("split"):
                 sides[name].add(
