@@ -98,6 +98,10 @@ def test_labels_without_signal_are_reported_and_not_flagged(classes):
         assert not AutoWSDG().fit(data.X, data.y).no_signal_
 
 
+def test_constant_features_carry_no_signal():
+    assert AutoWSDG().fit(np.ones((40, 20)), np.arange(40) % 2).no_signal_
+
+
 def test_a_few_clear_samples_are_a_signal():
     data = planted(n=8, classes=2, domains=1, noise=0)
     assert not AutoWSDG().fit(data.X, data.y).no_signal_

@@ -142,6 +142,7 @@ class AutoWSDG(Classifier):
         coef, basis = _train(X, ridge, judgement, basis, gamma, self.normalize and has_few_landmarks)
         self.scorer_ = KernelScorer(coef, np.zeros(len(self.classes_)), basis, gamma)
         self.reference_ = make_reference(X, codes[rows], judgement.belief.in_label >= CUTOFF)
+        self.no_signal_ = judgement.no_signal or not np.ptp(X, axis=0).any()
         self._explain(judgement, copy_of)
         return self
 
@@ -150,7 +151,7 @@ class AutoWSDG(Classifier):
         candidates, chances = judgement.belief.candidates, judgement.belief.chances
         rival = np.arange(len(chances)), 1 + chances[:, 1:].argmax(axis=1)
         codes, scores = candidates[copy_of, 0], judgement.scored.scores[..., 0]
-        self.used_text_, self.no_signal_ = judgement.used_text, judgement.no_signal
+        self.used_text_ = judgement.used_text
         self.label_quality_ = chances[copy_of, 0]
         self.outliers_ = self.label_quality_ < CUTOFF
         self.off_topic_ = self.outliers_ & (1 - chances.sum(axis=1) > chances[rival])[copy_of]
