@@ -20,14 +20,10 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 import wsdg
 from benchmarks.common import data_parser, print_table
+from benchmarks.crawls import FOLDERS
 from wsdg.cleaning.flaws import find_flaws
 from wsdg.exports.cleaned import write_cleaned
 
-CRAWLS = {
-    "bing-objects": "web_crawl/train",
-    "bing-household": "crawls/bing-household",
-    "flickr-flowers": "crawls/flickr-flowers",
-}
 EACH = 20
 Change = Callable[[Image.Image], Image.Image]
 COPIES: dict[str, Change] = {
@@ -127,7 +123,7 @@ def planted_rows(crawl: Path) -> Iterator[list[object]]:
 
 def real_rows(data: Path) -> Iterator[list[object]]:
     with tempfile.TemporaryDirectory() as place:
-        folders = {name: data / path for name, path in CRAWLS.items()}
+        folders = {name: data / path for name, path in FOLDERS.items()}
         for demo in ("emoji", "clipart"):
             folders[demo] = write_cleaned(wsdg.load_demo(demo).train, {}, Path(place) / demo)
         for name, folder in folders.items():
@@ -140,7 +136,7 @@ def main() -> None:
     data = data_parser(__doc__).parse_args().data
     print_table(
         ["planted in flickr-flowers", "cases", "WSDG", "CleanVision"],
-        planted_rows(data / CRAWLS["flickr-flowers"]),
+        planted_rows(data / FOLDERS["flickr-flowers"]),
     )
     print_table(["WSDG / CleanVision", "spare copies", "unusable", "CPU seconds"], real_rows(data))
 

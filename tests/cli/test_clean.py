@@ -8,10 +8,12 @@ import pandas as pd
 import psutil
 import pytest
 from PIL import Image
+from typer.main import get_command
 
 from tests.cli.test_cli import crawl, wsdg  # noqa: F401 (fixtures)
 from wsdg import load, monitor
 from wsdg.cleaning.review import DROP, KEEP, Review
+from wsdg.cli.main import cli
 from wsdg.errors import DataError
 from wsdg.models.auto import NO_SIGNAL
 from wsdg.store.project_file import project_bytes
@@ -79,7 +81,7 @@ def test_names_change_the_verdicts_and_name_the_groups(wsdg, offline):
     assert "needs" not in wsdg("clean clipart --names --out named.csv").err
     plain, named = (pd.read_csv(name) for name in ("plain.csv", "named.csv"))
     assert not plain["quality"].equals(named["quality"])
-    assert plain["group_name"].isna().all() and named["group_name"].notna().all()
+    assert set(plain["group_name"].dropna()) == {"strays"} and named["group_name"].notna().all()
 
 
 @pytest.mark.parametrize("command", ["clean", "train"])
@@ -149,3 +151,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_verdicts_of_one_machine(wsdg, c
     wsdg(f"{CLEAN} alone.csv")
     assert Path("cluster.csv").read_text() == Path("alone.csv").read_text()
     assert decided("cluster.csv")["red/7.png"] == "relabel"
+
+
+def test_the_manual_names_every_option_of_clean_and_train():
+    manual = (Path(__file__).parents[2] / "docs/cli.md").read_text(encoding="utf-8")
+    commands = get_command(cli).commands
+    options = (option for name in ("clean", "train") for option in commands[name].params)
+    flags = {(option.secondary_opts or option.opts)[0] for option in options}
+    assert {flag for flag in flags if flag.startswith("--") and flag not in manual} == set()

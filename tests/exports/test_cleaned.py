@@ -86,7 +86,7 @@ def test_untouched_files_keep_their_names_and_each_file_names_its_source(tmp_pat
     assert all((tmp_path / "out" / names[source]).read_bytes() == files[source] for source in files)
 
 
-@pytest.mark.parametrize("label", ["~$x", "__MACOSX", "Thumbs.db", ".x", "metadata.jsonl", "test"])
+@pytest.mark.parametrize("label", ["~$x", "__MACOSX", "Thumbs.db", "@eaDir", ".x", "metadata.jsonl", "test"])
 def test_a_class_named_like_litter_survives(tmp_path, label):
     write_cleaned(DEMO.train, {IDS[0]: Decision("relabel", label)}, tmp_path / "out")
     again = load(tmp_path / "out", "pixels")

@@ -13,6 +13,7 @@ from wsdg.data.words import name_groups
 from wsdg.progress import report
 from wsdg.threads import one_thread
 
+STRAYS = "strays"
 _MOST_FITTED = 600
 
 
@@ -27,7 +28,7 @@ class Group:
     doubt : float
         From 0 to 1; high means that the group is likely not what its label says.
     name : str
-        A few words on what it shows; empty without the text model.
+        A few words on what it shows, which takes the text model; "strays" for those.
     """
 
     label: str
@@ -40,17 +41,19 @@ def find_groups(verdicts: Verdicts, seed: int = 0) -> list[Group]:
     """Split every class, and return all the groups, most doubtful first. Each row is in exactly one."""
     samples = verdicts.samples
     classes, codes = encode(samples.labels)
-    found: list[Array] = []
+    alike, strays = [], []
     for done, rows in enumerate(groups(codes)):
         report("Grouping each class", done, len(classes))
         parts = [rows[part] for part in _split(unit_rows(samples.features[rows]), seed)]
-        found += _set_strays_apart(parts, verdicts.quality)
-    found.sort(key=lambda rows: verdicts.quality[rows].mean())
-    names = name_groups(samples, found) if verdicts.names else [""] * len(found)
-    return [
+        rest, odd = _set_strays_apart(parts, verdicts.quality)
+        alike += rest
+        strays += [odd] if len(odd) else []
+    names = name_groups(samples, alike) if verdicts.names else [""] * len(alike)
+    found = [
         Group(str(samples.labels[rows[0]]), rows, 1 - float(verdicts.quality[rows].mean()), name)
-        for rows, name in zip(found, names, strict=True)
+        for rows, name in zip(alike + strays, names + [STRAYS] * len(strays), strict=True)
     ]
+    return sorted(found, key=lambda group: -group.doubt)
 
 
 def _split(X: Array, seed: int) -> list[Array]:
@@ -64,9 +67,9 @@ def _split(X: Array, seed: int) -> list[Array]:
     return [part[np.argsort(distances[part].min(axis=1), kind="stable")] for part in parts]
 
 
-def _set_strays_apart(parts: list[Array], quality: Array) -> list[Array]:
+def _set_strays_apart(parts: list[Array], quality: Array) -> tuple[list[Array], Array]:
     """k-means must put a lone computer mouse with some animals, and keeping that group would then keep it."""
     strays = [(quality[part] < CUTOFF) & (quality[part].mean() >= CUTOFF) for part in parts]
     odd = np.concatenate([part[stray] for part, stray in zip(parts, strays, strict=True)])
     rest = [part[~stray] for part, stray in zip(parts, strays, strict=True)]
-    return [*rest, odd[np.argsort(quality[odd], kind="stable")]] if len(odd) else rest
+    return rest, odd[np.argsort(quality[odd], kind="stable")]

@@ -177,7 +177,8 @@ def _file_names(cleaned: Dataset, old_labels: Mapping[str, str]) -> list[str]:
 
 def _safe(name: str) -> str:
     name = _UNSAFE.sub("_", name.encode(errors="replace")[-200:].decode(errors="ignore")) or "_"
-    return f"_{name}" if _RESERVED.match(name) or is_hidden(name) else name
+    is_litter = is_hidden(f"{name}/{name}/{name}")  # as a folder at any depth, or as a file
+    return f"_{name}" if _RESERVED.match(name) or is_litter else name
 
 
 def _unique(names: list[str], gives_way: list[bool]) -> list[str]:
