@@ -64,7 +64,12 @@ def test_editing_the_verdicts_changes_the_decisions_and_the_export(tmp_path):
     assert result.decisions[DATA.ids[0]].action == "drop"
     assert result.cleaned.labels[0] == DATA.classes[-1] != DATA.labels[1]
     assert len(wsdg.load(result.export(tmp_path / "out"), "pixels")) == len(DATA) - 1
-    assert wsdg.clean(DATA, decisions=result.verdicts).decisions == result.decisions
+    assert wsdg.clean(DATA, decisions=result).decisions == result.decisions
+
+
+def test_a_data_set_may_number_its_samples_and_classes():
+    data = wsdg.Dataset(np.arange(len(DATA)), DATA.features, np.unique(DATA.labels, return_inverse=True)[1])
+    assert set(wsdg.clean(data).cleaned.classes) <= set("01234567")
 
 
 def test_the_wrong_model_or_data_is_refused():

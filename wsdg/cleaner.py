@@ -4,7 +4,7 @@ import os
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,14 +22,15 @@ from wsdg.cleaning.suspects import CUTOFF
 from wsdg.cleaning.verdicts import judge_labels
 from wsdg.data.dataset import Dataset
 from wsdg.data.loading import load
+from wsdg.errors import SettingsError
 from wsdg.exports.cleaned import write_cleaned
 from wsdg.picture_grid import PictureGrid
 from wsdg.store.project_file import load_project
 
 DROPPABLE = ("copies", "unusable")
-_EDITABLE = ["id", "decision", "new_label"]
+_WATCHED = ["id", "decision", "new_label", "decided_by"]
 
-Earlier: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+Earlier: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Cleaning"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,9 +58,11 @@ class Cleaning:
     @property
     def decisions(self) -> dict[str, Decision]:
         """For each sample's id an ``action`` (keep, drop or relabel), and for relabel the new ``label``."""
-        if self.verdicts.reindex(columns=_EDITABLE).equals(self._unedited):
+        if self.verdicts.reindex(columns=_WATCHED).equals(self._unedited):
             return dict(self._decisions)
-        return read_decisions(self.verdicts, self.dataset)[0]
+        decisions, notes = read_decisions(self.verdicts, self.dataset)
+        _warn(notes)
+        return decisions
 
     @property
     def cleaned(self) -> Dataset:
@@ -71,8 +74,8 @@ class Cleaning:
         return write_cleaned(self.dataset, self.decisions, path, force)
 
     def __repr__(self) -> str:
-        lines, by_model = self._findings.lines(), int((self.verdicts["decided_by"] == "model").sum())
-        if reviewed := len(self.verdicts) - by_model:
+        lines, by_model = self._findings.lines(), int((self._unedited["decided_by"] == "model").sum())
+        if reviewed := len(self._unedited) - by_model:
             lines.append(f"Earlier decisions hold for {reviewed:,}, and the model decided {by_model:,}.")
         made = Counter(decision.action for decision in self.decisions.values())
         lines.append(f"Decisions: keep {made['keep']:,}, relabel {made['relabel']:,}, drop {made['drop']:,}.")
@@ -92,7 +95,7 @@ def clean(
     cutoff: float = CUTOFF,
     relabel: bool = True,
     drop: str | Iterable[str] = (),
-    decisions: Earlier | None = None,
+    decisions: "Earlier | None" = None,
     seed: int = 0,
 ) -> Cleaning:
     """Judge every training label, find copies and unusable pictures, and decide on each sample.
@@ -111,16 +114,16 @@ def clean(
         Move a suspect that looks like another class there. Otherwise every suspect is dropped.
     drop : "copies", "unusable" or both
         Also drop these. By default they are only reported.
-    decisions : path or DataFrame, optional
+    decisions : path, DataFrame or an earlier result, optional
         Earlier verdicts (a CSV, an xlsx file or a table) or a project. They hold for every sample
         whose content they know, and go before all of the above.
     seed : int
     """
     dropped = check_drop(drop)
     check_number("cutoff", cutoff, allow_zero=True, at_most=1)
-    dataset = data if isinstance(data, Dataset) else load(data)
+    dataset = _with_text_names(data) if isinstance(data, Dataset) else load(data)
     earlier, notes = ({}, []) if decisions is None else _read_earlier(decisions, dataset)
-    if dataset is not data and dataset.skipped:
+    if not isinstance(data, Dataset) and dataset.skipped:
         notes.append(f"Could not load {len(dataset.skipped):,}: `dataset.skipped` of the result says why.")
     judged = judge_labels(dataset, names, describe, seed)
     flaws, groups, ids = find_flaws(judged.samples), find_groups(judged, seed), judged.samples.ids
@@ -133,21 +136,36 @@ def clean(
     table = verdict_table(dataset, made, judged, flaws, groups, cutoff)
     table["decided_by"] = np.where(table["id"].isin(earlier), "review", "model")
     notes += judged.notes
-    for note in notes:
-        warnings.warn(note, stacklevel=2)
+    _warn(notes)
     findings = Findings(judged, flaws, groups, cutoff)
-    return Cleaning(dataset, table, notes, findings, made, table[_EDITABLE].copy())
+    return Cleaning(dataset, table, notes, findings, made, table[_WATCHED].copy())
 
 
 def check_drop(drop: str | Iterable[str]) -> list[str]:
     """The kinds to drop, in the order to drop them: a copy is spare only if a usable one remains."""
-    kinds = drop.replace(",", " ").split() if isinstance(drop, str) else list(drop)
+    kinds = drop.replace(",", " ").split() if isinstance(drop, str) else list(drop or ())
     for kind in kinds:
         check_choice("What to drop", kind, DROPPABLE)
     return sorted(set(kinds), reverse=True)
 
 
+def _warn(notes: list[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+
+
+def _with_text_names(dataset: Dataset) -> Dataset:
+    """A data set that was made by hand may number its samples and classes."""
+    if dataset.ids.dtype.kind in "OUT" and dataset.labels.dtype.kind in "OUT":
+        return dataset
+    return replace(dataset, ids=dataset.ids.astype(str), labels=dataset.labels.astype(str))
+
+
 def _read_earlier(earlier: Earlier, dataset: Dataset) -> tuple[dict[str, Decision], list[str]]:
+    if isinstance(earlier, Cleaning):
+        earlier = earlier.verdicts
+    if not isinstance(earlier, str | os.PathLike | pd.DataFrame):
+        raise SettingsError("decisions takes a file, a table of verdicts, or an earlier result of clean.")
     if isinstance(earlier, pd.DataFrame) or Path(earlier).suffix.lower() != ".wsdgproj":
         return read_decisions(earlier, dataset)
     project = load_project(earlier)

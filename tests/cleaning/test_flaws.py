@@ -9,11 +9,13 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 import wsdg
 from tests.pictures import saved
+from wsdg.cleaning.decision_table import read_decisions, verdict_table
 from wsdg.cleaning.flaws import find_flaws
 from wsdg.cleaning.groups import find_groups
 from wsdg.cleaning.review import DROP, Decision
 from wsdg.cleaning.verdicts import judge_labels
 from wsdg.data.duplicates import copy_codes, near_codes, row_codes
+from wsdg.output import csv_text
 
 DEMO = wsdg.load_demo().train
 PICTURES = [Image.open(BytesIO(DEMO.media.original(sample))).convert("RGB") for sample in DEMO.ids[::15]]
@@ -98,6 +100,16 @@ def test_many_variants_of_one_row_make_one_set():
 @pytest.fixture(scope="module")
 def verdicts():
     return judge_labels(wsdg.load_demo("clipart"))
+
+
+def test_the_table_has_the_undecided_and_the_decided_test_samples(verdicts):
+    data, ids = wsdg.load_demo("clipart"), verdicts.samples.ids
+    decisions = {ids[0]: DROP, ids[1]: Decision("relabel", "bug"), data.test.ids[0]: DROP}
+    table = verdict_table(data, decisions, verdicts)
+    assert table["id"].tolist() == [*ids, data.test.ids[0]]
+    assert table["decision"].tolist()[:3] == ["drop", "relabel", ""]
+    assert table["new_label"].tolist()[:3] == ["", "bug", verdicts.samples.labels[2]]
+    assert read_decisions([("v.csv", csv_text(table).encode())], data) == (decisions, [])
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -11,7 +11,7 @@ from tests.inputs import pictures, write
 from wsdg import WSDGError, load, load_demo
 from wsdg.cleaning.review import Decision
 from wsdg.errors import DataError
-from wsdg.exports.cleaned import decisions_table, write_cleaned
+from wsdg.exports.cleaned import write_cleaned
 from wsdg.output import atomic_file
 
 DEMO = load_demo().take(np.r_[0:3, 100:103, -2:0])
@@ -58,13 +58,6 @@ def test_nothing_is_overwritten_and_a_failure_leaves_nothing_behind(tmp_path):
     with pytest.raises(DataError, match=IDS[2]):
         write_cleaned(replace(DEMO, media=media, digests=None), DECISIONS, tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
-
-
-def test_the_table_has_a_row_for_each_training_sample():
-    table = decisions_table(DEMO, DECISIONS, SimpleNamespace(confidence_=np.arange(6) / 5))
-    assert table["decision"].tolist() == ["drop", "relabel", "keep", "", "", ""]
-    assert table["new_label"].tolist() == ["", *LABELS[:5]]
-    assert table["confidence"].iloc[-1] == 1
 
 
 def test_the_copy_cannot_go_inside_the_folder_that_was_loaded(tmp_path):

@@ -1,7 +1,7 @@
 """The one verdict on each training label, which every page, ``wsdg clean`` and ``wsdg.clean`` count."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
@@ -83,7 +83,6 @@ def judge_labels(
     samples, notes = training_rows(dataset), []
     texts = [] if samples.texts is None else samples.texts.tolist()
     if any(text.strip() for text in texts) and not any(map(terms, texts)):
-        dataset = replace(dataset, texts=None)
         notes.append("The captions were not used: they hold no word to learn from, or only stop words.")
     model = cast(AutoWSDG, fit_plan(dataset, Plan("auto", seed=seed, names=described)))
     notes += model_notes(model, samples, described)

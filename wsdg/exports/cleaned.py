@@ -11,7 +11,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO, BinaryIO
 
 import numpy as np
-import pandas as pd
 
 from wsdg.cleaning.review import Decision, apply_decisions
 from wsdg.data.dataset import NO_LABEL, Dataset, Media
@@ -20,42 +19,9 @@ from wsdg.data.readers.kinds import is_hidden
 from wsdg.errors import DataError
 from wsdg.output import atomic_file, atomic_folder, output_path
 from wsdg.progress import report
-from wsdg.training.splits import training_rows
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|^[. ]|[. ]$')
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|metadata\.jsonl)(\.|$)", re.IGNORECASE)
-_MODEL_COLUMNS = {
-    "quality": "label_quality_",
-    "confidence": "confidence_",
-    "margin": "margins_",
-    "suspect": "outliers_",
-    "suggested_label": "suggested_labels_",
-    "reason": "reasons_",
-}
-
-
-def decisions_table(
-    dataset: Dataset, decisions: Mapping[str, Decision], model: object = None
-) -> pd.DataFrame:
-    """One row for each labelled training sample: what was decided, and what a model fitted on them thinks.
-
-    ``decision`` is empty for a sample that nobody looked at, and ``new_label`` for one that is dropped.
-    """
-    samples = training_rows(dataset)
-    made = [decisions.get(sample) for sample in samples.ids.tolist()]
-    table = {
-        "id": samples.ids,
-        "label": samples.labels,
-        "decision": [decision.action if decision else "" for decision in made],
-        "new_label": [
-            label if decision is None or decision.action == "keep" else decision.label
-            for label, decision in zip(samples.labels.tolist(), made, strict=True)
-        ],
-    }
-    opinions = {
-        name: getattr(model, source) for name, source in _MODEL_COLUMNS.items() if hasattr(model, source)
-    }
-    return pd.DataFrame(table | opinions)
 
 
 def write_cleaned(
