@@ -1,6 +1,7 @@
 """What the browser may ask about the samples that a grid shows: pictures, details, and rankings."""
 
 import base64
+import logging
 from collections.abc import Callable
 from functools import partial
 from io import BytesIO
@@ -32,11 +33,13 @@ _UNASKED_SECONDS = 10
 def answer(sources: Memo[Source], kind: str, name: str, *about: Any) -> dict[str, Any]:
     """Answer one question. A failure is an answer too, or the browser would ask for ever."""
     source = sources.find(name)
-    if source is None or (source.is_own and source.dataset is not state.dataset()):
+    if source is None:
         return {"error": "These samples are no longer loaded."}
     try:
         return _ANSWERS[kind](source, *about)
     except Exception as error:
+        if not isinstance(error, WSDGError):
+            logging.getLogger(__name__).exception("The grid's question %r failed", kind)
         return {"error": describe(error)}
 
 

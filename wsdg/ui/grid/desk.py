@@ -15,12 +15,14 @@ from typing import Any
 import streamlit as st
 
 from wsdg.cleaning.review import Decision
+from wsdg.data.dataset import Dataset
 from wsdg.memo import Memo
 from wsdg.ui import state
 from wsdg.ui.grid import answers, assets, sheet
 from wsdg.ui.grid.sheet import Source
 
 KEY = "grid-desk"
+_SOURCES = 32
 
 
 @dataclass(eq=False)
@@ -31,6 +33,8 @@ class Desk:
     ----------
     sources : Memo of Source
         The samples that grids have lately shown, by name. Nothing else can be asked for.
+    data : Dataset or None
+        The loaded data. The sources are let go when it changes.
     applied : dict of str to int
         For each load of the page, the number of its last action that was applied.
     steps : list of (serial, step)
@@ -39,7 +43,8 @@ class Desk:
         How often the whole page has run.
     """
 
-    sources: Memo[Source] = field(default_factory=partial(Memo, 16))
+    sources: Memo[Source] = field(default_factory=partial(Memo, _SOURCES))
+    data: Dataset | None = None
     applied: dict[str, int] = field(default_factory=dict)
     steps: list[tuple[int, Mapping[str, Decision]]] = field(default_factory=list)
     runs: int = 0
@@ -53,7 +58,12 @@ def current() -> Desk:
 
 def draw() -> None:
     """Open the line. Call it once a run, before the page, so that the page sees the latest decisions."""
-    current().runs += 1
+    desk, data = current(), state.dataset()
+    desk.runs += 1
+    if desk.data is not data:
+        desk.data, desk.sources = data, Memo(_SOURCES)
+        whole = sheet.source_of(data, [])
+        desk.sources.put(whole.name, whole)
     with st.container(key="grid-frame"):
         assets.library()
         _exchange()

@@ -8,7 +8,7 @@ from wsdg.data import words
 from wsdg.data.dataset import Dataset
 from wsdg.data.names import prompts
 from wsdg.ui import controls, state
-from wsdg.ui.outliers import verdict
+from wsdg.ui.outliers import findings, verdict
 from wsdg.ui.text import escape
 
 _WHAT = (
@@ -26,8 +26,7 @@ def control() -> None:
         with st.popover("Class names: on", icon=":material/spellcheck:", key="outliers names"):
             _settings(data)
         return
-    latest = verdict.latest_verdicts()
-    cost = state.cached(partial(_cost, data, latest is not None and latest.names))
+    cost = _cost(data, prompts(data.classes, verdict.descriptions()))
     st.button(
         f"Use class names :gray[({_briefly(cost)})]",
         key="use names",
@@ -38,9 +37,13 @@ def control() -> None:
     )
 
 
-def _cost(data: Dataset, was_used: bool) -> words.Cost:
-    """Cached, as it looks for every picture's vector. ``was_used`` renews it once those have been made."""
-    return words.cost(data, prompts(data.classes, {}))
+def _cost(data: Dataset, texts: list[str]) -> words.Cost:
+    """Finding it looks for every picture's vector, so it is remembered until the verdicts change."""
+    return state.cached(partial(_cost_at, data, texts, findings.fingerprints()[0]))
+
+
+def _cost_at(data: Dataset, texts: list[str], moment: str) -> words.Cost:
+    return words.cost(data, texts)
 
 
 def _briefly(cost: words.Cost) -> str:
@@ -60,7 +63,7 @@ def _settings(data: Dataset) -> None:
         text = st.text_input(
             "What it means", described.get(name, ""), 200, placeholder="such as: a piece of furniture"
         )
-        cost = words.cost(data.take(slice(0, 0)), ["a description that has not been seen"])
+        cost = _cost(data, ["a description that the model has not seen"])
         price = f" ({_briefly(cost)})" if cost.download_bytes else ""
         if st.form_submit_button(f"Describe and judge again{price}"):
             controls.assign(verdict.DESCRIBE + name, text.strip())

@@ -10,28 +10,35 @@ const ACTIONS = {
   relabel: { label: "Relabel", key: "R", done: "relabelled" },
 };
 
+// The action "accept" moves a suspect to the class that it looks like, or else drops it.
 // Calls `done` once the decision is made: at once, unless a question comes first. Not if it is declined.
 export function act(action, samples, done = () => {}) {
   if (!samples.length || !samples[0].sheet.isOwn) return;
   const { sheet } = samples[0];
+  const moveTo = (sample, label) => [
+    sample.id,
+    ...(label === sample.label ? ["keep", ""] : ["relabel", label]),
+  ];
   const finish = (entries) => {
     const changes = decide(entries);
     if (changes.length) tell(describe(changes, sheet.noun), takeBack);
     done();
   };
-  const moveTo = (sample, label) => [sample.id, ...(label === sample.label ? ["keep", ""] : ["relabel", label])];
+  const check = (entries) => {
+    const dropped = entries.filter((entry) => entry[1] === "drop").map(([id]) => id);
+    const warning = dropped.length > 1 && harmOfDropping(sheet, new Set(dropped));
+    const title = `Drop ${count(dropped.length, sheet.noun)}`;
+    if (warning) confirm(`${title}?`, warning, title, "drop").then((isSure) => isSure && finish(entries));
+    else if (entries.length) finish(entries);
+  };
   if (action === "relabel") {
     chooseClass(samples).then((label) => label && finish(samples.map((sample) => moveTo(sample, label))));
   } else if (action === "accept") {
-    const advised = samples.filter((sample) => sample.advice);
-    if (advised.length) finish(advised.map((sample) => moveTo(sample, sample.advice)));
-  } else {
-    const entries = samples.map(({ id }) => [id, action, ""]);
-    const warning = action === "drop" && samples.length > 1 && harmOfDropping(samples);
-    if (!warning) return finish(entries);
-    const title = `Drop ${count(samples.length, sheet.noun)}`;
-    confirm(`${title}?`, warning, title, "drop").then((isSure) => isSure && finish(entries));
-  }
+    const suspects = samples.filter((sample) => sample.reason);
+    check(
+      suspects.map((sample) => (sample.advice ? moveTo(sample, sample.advice) : [sample.id, "drop", ""])),
+    );
+  } else check(samples.map(({ id }) => [id, action, ""]));
 }
 
 export function takeBack() {
@@ -58,9 +65,7 @@ function chooseClass(samples) {
 }
 
 // A sentence if this would empty a class or take most of the data; else nothing.
-function harmOfDropping(samples) {
-  const { sheet } = samples[0];
-  const going = new Set(samples.map(({ id }) => id));
+function harmOfDropping(sheet, going) {
   const present = [...sheet.samples.values()].filter((s) => !s.isTest && decisionOf(s)?.action !== "drop");
   const staying = present.filter(({ id }) => !going.has(id));
   const stayingClasses = new Set(staying.map(labelOf));
@@ -77,7 +82,7 @@ addEventListener(
   "click",
   (event) => {
     if (event.detail < 2) wasDecision = event.composedPath().some((node) => node.dataset?.decides);
-    else if (wasDecision) event.stopPropagation(), event.preventDefault();
+    else if (wasDecision) (event.stopPropagation(), event.preventDefault());
   },
   true,
 );

@@ -1,6 +1,6 @@
 // The bar that floats over the page while samples are selected.
 
-import { act, actionButtons } from "./actions.js";
+import { act, actionButtons, decides } from "./actions.js";
 import { button, el, emit, fill, iconButton, layers, number, on } from "./dom.js";
 import { anchor, clearSelection, isSelected, point, select, selected } from "./selection.js";
 
@@ -28,6 +28,8 @@ on("change", () => {
     widen("This page", shown),
     items?.length > shown?.length && widen(`All ${number(items.length)}`, items),
     el("div.whole", {}, actionButtons(actOnSelection, "keys")),
+    [...selected.values()].some((sample) => sample.advice) &&
+      decides(button("As suggested", () => actOnSelection("accept"), { symbol: "accept", key: "M" })),
     button("More like these", () => emit("like", [...selected.values()]), { symbol: "like", kind: "quiet" }),
   );
 });

@@ -1,12 +1,12 @@
 // One sample in a grid: its picture (or a row of text where the data has none), label, reason and decision.
 
-import { act, actionButtons } from "./actions.js";
+import { act, actionButtons, decides } from "./actions.js";
 import { el, emit, fill, icon, iconButton } from "./dom.js";
 import { decisionOf } from "./review.js";
 import { cursor, isSelected, point, selected, toggle } from "./selection.js";
 import { shortName, withPicture } from "./sheets.js";
 
-// A picture fills its tile if that cuts off at most this much; it shows whole under the cursor.
+// A picture fills its tile if that cuts off at most this much; it shows whole under the mouse.
 const MOST_CROP = 1.2;
 let mouse = "";
 
@@ -15,9 +15,14 @@ export function drawCard(view, item) {
   const { sheet } = sample;
   const picture = el("button.picture", { title: sample.id, tabIndex: -1 });
   const frame = el("div.frame", {}, picture);
-  const card = el("div.card", { item, badge: el("span.badge", { hidden: true }) }, frame, ...captions(view, item));
+  const card = el(
+    "div.card",
+    { item, badge: el("span.badge", { hidden: true }) },
+    frame,
+    ...captions(view, item),
+  );
   frame.append(card.badge);
-  if (item.colour) card.style.setProperty("--mark", item.colour), card.classList.add("marked");
+  if (item.colour) (card.style.setProperty("--mark", item.colour), card.classList.add("marked"));
   if (sheet.has_pictures) drawPicture(sample, picture, frame);
   else picture.append(sample.id);
 
@@ -29,13 +34,17 @@ export function drawCard(view, item) {
   };
   if (sheet.isOwn) {
     const like = iconButton("like", "More like this (S)", () => emit("like", [sample]));
-    const quick = el("div.quick", {}, actionButtons((action) => act(action, [sample]), "icons"), like);
+    const run = (action) => act(action, [sample]);
+    const accept =
+      sample.advice && decides(iconButton("accept", `Make it ${sample.advice} (M)`, () => run("accept")));
+    const quick = el("div.quick", {}, accept, actionButtons(run, "icons"), like);
     for (const node of quick.children) node.tabIndex = -1;
     frame.append(quick);
   }
   if (view.canSelect) {
     const name = `Select ${sample.id}`;
-    if (sheet.isOwn) card.tick = el("button.tick", { role: "checkbox", ariaLabel: name, tabIndex: -1, onclick: pick });
+    if (sheet.isOwn)
+      card.tick = el("button.tick", { role: "checkbox", ariaLabel: name, tabIndex: -1, onclick: pick });
     if (sheet.isOwn) frame.append(fill(card.tick, icon("keep")));
     card.onpointermove = (event) => {
       const place = `${event.clientX} ${event.clientY}`; // scrolling moves cards under a resting mouse

@@ -12,8 +12,12 @@ export const outbox = [];
 export const server = { data: "", newestStep: 0 };
 const questions = new Map();
 let send, sending, retry, pause, awaitedRun;
-let mails = 0, actions = 0;
-let isInFlight = false, hadQuestions = false, isPageStale = false, isCovered = false;
+let mails = 0,
+  actions = 0;
+let isInFlight = false,
+  hadQuestions = false,
+  isPageStale = false,
+  isCovered = false;
 
 export function post(action) {
   outbox.push({ ...action, number: ++actions, data: server.data });
@@ -90,7 +94,10 @@ on("covered", (covered) => {
 
 // For scripts that drive the app and must know when it is done.
 function markBusy() {
-  document.documentElement.toggleAttribute("data-grid-busy", Boolean(questions.size || outbox.length || pause || awaitedRun));
+  document.documentElement.toggleAttribute(
+    "data-grid-busy",
+    Boolean(questions.size || outbox.length || pause || awaitedRun),
+  );
 }
 
 addEventListener("beforeunload", (event) => {

@@ -21,7 +21,12 @@ export const isAsking = () => layers.querySelector("dialog") !== null;
 export function confirm(title, text, yes, kind) {
   return open(title, (answer) => [
     el("p", {}, text),
-    el("div.answers", {}, button("Cancel", () => answer(false)), button(yes, () => answer(true), { kind })),
+    el(
+      "div.answers",
+      {},
+      button("Cancel", () => answer(false)),
+      button(yes, () => answer(true), { kind }),
+    ),
   ]);
 }
 
@@ -40,7 +45,11 @@ export function pickClass(title, offered, taken, colours) {
       const matches = offered.filter((name) => name.toLowerCase().includes(typed.toLowerCase()));
       matches.sort((a, b) => (b === typed) - (a === typed));
       const isNew = typed && !taken.has(typed);
-      fill(list, matches.slice(0, LISTED).map((name) => option(name)), isNew && option(typed, `New class “${typed}”`));
+      fill(
+        list,
+        matches.slice(0, LISTED).map((name) => option(name)),
+        isNew && option(typed, `New class “${typed}”`),
+      );
     };
     field.oninput();
     const form = el("div", {}, field, list);

@@ -1,8 +1,12 @@
 // Small helpers for building the page. Text goes in as text nodes and attributes only, so it stays text.
 
-import cardStyles from "./cards.css";
-import controlStyles from "./controls.css";
-import layerStyles from "./layers.css";
+import controlsStyles from "./controls.css";
+import toolbarStyles from "./toolbar.css";
+import cardsStyles from "./cards.css";
+import tilesStyles from "./tiles.css";
+import rowsStyles from "./rows.css";
+import layersStyles from "./layers.css";
+import viewerStyles from "./viewer.css";
 
 const ICONS = {
   keep: "M5 12.5l4.5 4.5L19 7.5",
@@ -58,7 +62,15 @@ export const emit = (name, detail) => signals.dispatchEvent(new CustomEvent(name
 export const on = (name, listener) => signals.addEventListener(name, (event) => listener(event.detail));
 
 export function adoptStyles(shadow) {
-  shadow.adoptedStyleSheets = [controlStyles, cardStyles, layerStyles];
+  shadow.adoptedStyleSheets = [
+    controlsStyles,
+    toolbarStyles,
+    cardsStyles,
+    tilesStyles,
+    rowsStyles,
+    layersStyles,
+    viewerStyles,
+  ];
 }
 
 // What floats above the page lives outside Streamlit's tree, so that no rerun can close it.
@@ -68,7 +80,14 @@ export const layers = host.shadowRoot.appendChild(el("div.layers"));
 
 export function followTheme(themed) {
   const theme = getComputedStyle(themed);
-  const names = ["font", "primary-color", "text-color", "gray-text-color", "border-color", "background-color"];
+  const names = [
+    "font",
+    "primary-color",
+    "text-color",
+    "gray-text-color",
+    "border-color",
+    "background-color",
+  ];
   for (const name of [...names, "secondary-background-color"]) {
     host.style.setProperty(`--st-${name}`, theme.getPropertyValue(`--st-${name}`));
   }

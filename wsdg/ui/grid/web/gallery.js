@@ -9,14 +9,22 @@ import { chips, emptyNote, filters, paintChips, searchBox } from "./toolbar.js";
 import { pictureSize, View } from "./view.js";
 
 const ROWS_OF_TEXT = 15;
-const KEYS = [["K", "keep"], ["D", "drop"], ["R", "relabel"], ["U", "undo"], ["X", "select"], ["Space", "enlarge"]];
+const KEYS = [
+  ["K", "keep"],
+  ["D", "drop"],
+  ["R", "relabel"],
+  ["M", "as suggested"],
+  ["U", "undo"],
+  ["X", "select"],
+  ["Space", "enlarge"],
+];
 
 export class Gallery extends View {
   showsLabels = true;
   first = 0;
   status = el("div.status");
   menus = el("div.menus");
-  grid = el("div.cards", { tabIndex: 0, role: "group", ariaLabel: "Samples; the arrow keys move among them" });
+  grid = el("div.cards");
   foot = el("div.foot");
 
   build(isOther) {
@@ -29,11 +37,17 @@ export class Gallery extends View {
     }
     this.search = searchBox(this);
     this.tools = el("div.tools", { hidden: !this.isOpen }, this.search, this.menus);
-    const toggle = button("Filter", () => (this.tools.hidden = !(this.isOpen = !this.isOpen)), { symbol: "filter" });
+    const toggle = button("Filter", () => (this.tools.hidden = !(this.isOpen = !this.isOpen)), {
+      symbol: "filter",
+    });
     const lead = data.is_main && sheet.isOwn ? chips(this) : toggle;
-    const head = el(data.is_main ? "div.head.main" : "div.head", {}, el("div.line", {}, lead, this.status), this.tools);
-    fill(this.root, head, this.grid, this.foot);
-    this.grid.onfocus = () => cursor.view !== this && this.grid.matches(":focus-visible") && this.pointAtFirst();
+    const head = el(
+      data.is_main ? "div.head.main" : "div.head",
+      {},
+      el("div.line", {}, lead, this.status),
+      this.tools,
+    );
+    fill(this.root, head, fill(this.body, this.grid), this.foot);
     this.apply();
   }
 
@@ -54,7 +68,11 @@ export class Gallery extends View {
     const { sheet, query } = this;
     const test = VERDICTS[query.verdict][1];
     this.matching = filtered(this.all, sheet, query);
-    this.items = sorted(this.matching.filter(({ sample }) => test(sample)), sheet, query);
+    this.items = sorted(
+      this.matching.filter(({ sample }) => test(sample)),
+      sheet,
+      query,
+    );
     fill(this.menus, filters(this));
     this.draw();
   }
@@ -78,7 +96,8 @@ export class Gallery extends View {
 
   // Whole rows of pictures, as near to the asked number as may be.
   measure() {
-    if (!this.sheet.has_pictures) return { columns: 1, perPage: Math.max(ROWS_OF_TEXT, this.data.per_page / 2) | 0 };
+    if (!this.sheet.has_pictures)
+      return { columns: 1, perPage: Math.max(ROWS_OF_TEXT, this.data.per_page / 2) | 0 };
     const columns = Math.max(1, Math.round(this.width / (pictureSize + 8)));
     const asked = this.data.per_page * Math.max(1, (120 / pictureSize) ** 2);
     return { columns, perPage: columns * Math.max(1, Math.round(asked / columns)) };
@@ -104,25 +123,36 @@ export class Gallery extends View {
     this.sizer.hidden = !sheet.has_pictures;
     this.paintTotal();
     fill(this.status.lastChild, this.pager(page, pages, turn));
-    fill(this.foot, this.data.is_main && items.length > 0 && [this.keys(), this.more(page, pages), this.pager(page, pages, turn)].filter(Boolean));
+    fill(
+      this.foot,
+      this.data.is_main &&
+        items.length > 0 &&
+        [this.keys(), this.more(page, pages), this.pager(page, pages, turn)].filter(Boolean),
+    );
     if (cursor.view === this && !this.shown.includes(cursor.item)) point(null, null);
     if (this.data.is_main && !cursor.item) this.pointAtFirst();
-    const ahead = sheet.has_pictures && this.data.is_main ? items.slice((page + 1) * perPage, (page + 2) * perPage) : [];
+    const ahead =
+      sheet.has_pictures && this.data.is_main ? items.slice((page + 1) * perPage, (page + 2) * perPage) : [];
     for (const { sample } of ahead) withPicture(sample, () => {});
   }
 
   keys() {
-    return el("div.keys", {}, KEYS.map(([key, meaning]) => el("span", {}, el("kbd", {}, key), meaning)));
+    return el(
+      "div.keys",
+      {},
+      KEYS.map(([key, meaning]) => el("span", {}, el("kbd", {}, key), meaning)),
+    );
   }
 
   // Some junk always scores above the cut-off, so the queue's end leads on to the next most doubtful.
   more(page, pages) {
     const isEnd = this.query.verdict === "waiting" && page === pages - 1;
-    return isEnd && button("Go on to the next most doubtful", () => this.ask({ verdict: "undecided" }), { symbol: "accept" });
-  }
-
-  pointAtFirst() {
-    point(this, this.shown[0] ?? null);
+    return (
+      isEnd &&
+      button("Go on to the next most doubtful", () => this.ask({ verdict: "undecided" }), {
+        symbol: "accept",
+      })
+    );
   }
 
   turn(first) {

@@ -32,10 +32,12 @@ function inGrid(key, event, target) {
   if (key === "a" && grid?.sheet.isOwn) return select(grid, grid.current(grid.shown));
 
   // Arrows, Space and Enter belong to a control that has the focus, unless the mouse is on a picture.
-  const isFree = (view && cursor.isByMouse) || !target.matches("button, a, input, summary, [role=slider], [role=radio]");
+  const isFree =
+    (view && cursor.isByMouse) || !target.matches("button, a, input, summary, [role=slider], [role=radio]");
   const isArrow = key.startsWith("arrow");
   if (!item) return isFree && key === "arrowright" && main?.shown.length ? point(main, main.shown[0]) : false;
-  if (key in DECISIONS) return act(DECISIONS[key], [item.sample], () => view.moveFrom(item, 1) || point(null, null));
+  if (key in DECISIONS)
+    return act(DECISIONS[key], [item.sample], () => view.moveFrom(item, 1) || point(null, null));
   if (key === "x" && item.sample.sheet.isOwn) return toggle(view, item, event.shiftKey);
   if (key === "s" && item.sample.sheet.isOwn) return emit("like", [item.sample]);
   if (isFree && (key === " " || key === "enter")) return view.open(item);
@@ -48,13 +50,16 @@ addEventListener(
   "keydown",
   (event) => {
     const [target, key] = [event.composedPath()[0], event.key?.toLowerCase()];
-    const isUndo = key === "u" ? !event.ctrlKey && !event.metaKey : key === "z" && (event.ctrlKey || event.metaKey);
-    if (!key || target.matches?.(TYPING) || isAsking() || document.querySelector("[data-testid=stDialog]")) return;
+    const isUndo =
+      key === "u" ? !event.ctrlKey && !event.metaKey : key === "z" && (event.ctrlKey || event.metaKey);
+    if (!key || target.matches?.(TYPING) || isAsking() || document.querySelector("[data-testid=stDialog]"))
+      return;
     if (!shownViews().length || (!isUndo && (event.ctrlKey || event.metaKey || event.altKey))) return;
     if (target.matches("[type=range]") && key.startsWith("arrow")) return;
     const isHeld = event.repeat && (isUndo || key in DECISIONS);
-    const result = isHeld || (isUndo ? takeBack() : isViewing() ? inViewer(key, target) : inGrid(key, event, target));
-    if (result !== false) event.preventDefault(), event.stopPropagation();
+    const result =
+      isHeld || (isUndo ? takeBack() : isViewing() ? inViewer(key, target) : inGrid(key, event, target));
+    if (result !== false) (event.preventDefault(), event.stopPropagation());
   },
   true,
 );

@@ -21,7 +21,15 @@ function openPanel(title, sheet, strip, query) {
   cover(fill(panel, el("div.sheet", {}, head, el("div.scroll", {}, gallery.root))), true);
   views.set(KEY, gallery);
   point(null, null);
-  gallery.show({ layout: "gallery", source: sheet.source, strips: [strip], query, order: "As listed", per_page: 60, is_main: true });
+  gallery.show({
+    layout: "gallery",
+    source: sheet.source,
+    strips: [strip],
+    query,
+    order: "As listed",
+    per_page: 60,
+    is_main: true,
+  });
 }
 
 export function closePanel() {

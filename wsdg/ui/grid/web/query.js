@@ -17,7 +17,14 @@ export const VERDICTS = {
 };
 
 // `ranking` is { name, scores } from "more like this" or a search by words, and overrules `sort`.
-export const newQuery = () => ({ verdict: "all", facets: {}, text: "", sort: "", isReversed: false, ranking: null });
+export const newQuery = () => ({
+  verdict: "all",
+  facets: {},
+  text: "",
+  sort: "",
+  isReversed: false,
+  ranking: null,
+});
 
 // For each filter, a function from a sample to its values. A relabelled sample is in its new class.
 export function facetsOf(sheet) {

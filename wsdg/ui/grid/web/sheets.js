@@ -22,7 +22,11 @@ export async function refreshSheet(source) {
     emit("sheet", { source, isRejudged });
   }
   clearTimeout(polls.get(source));
-  if (answer.is_growing) polls.set(source, setTimeout(() => refreshSheet(source), POLL_MS));
+  if (answer.is_growing)
+    polls.set(
+      source,
+      setTimeout(() => refreshSheet(source), POLL_MS),
+    );
 }
 
 on("reply", (reply) => {

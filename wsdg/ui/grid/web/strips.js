@@ -23,7 +23,6 @@ export class Strips extends View {
     this.strips = this.data.strips.map((strip) => ({ ...strip, items: this.itemsOf(strip) }));
     const pages = Math.ceil(this.strips.length / this.data.per_page);
     if (isOther && this.page >= pages) this.page = 0;
-    this.body = el("div.body");
     this.pagers = [el("div"), el("div.foot")];
     const status = el("div.status", {}, this.sheet.has_pictures && this.sizer, this.pagers[0]);
     const head = this.data.is_main && el("div.head.line", {}, el("span.hint", {}, this.data.hint), status);
@@ -38,7 +37,8 @@ export class Strips extends View {
   measure() {
     const natural = Math.max(1, Math.round(this.width / (this.size + 8)));
     const longest = Math.max(...this.strips.map(({ items }) => items.length));
-    const fits = this.data.layout === "single" && longest > natural && this.width / longest >= GIVE * this.size;
+    const fits =
+      this.data.layout === "single" && longest > natural && this.width / longest >= GIVE * this.size;
     return fits ? longest : natural;
   }
 
@@ -55,11 +55,18 @@ export class Strips extends View {
     this.root.style.setProperty("--columns", this.columns);
     const line = this.sheet.has_pictures ? this.columns : ROWS_OF_TEXT;
     const strips = this.strips.slice(this.page * perPage, (this.page + 1) * perPage);
-    for (const strip of strips) strip.shown = this.someOf(strip.items, layout === "single" ? line : MOST_DRAWN);
+    for (const strip of strips)
+      strip.shown = this.someOf(strip.items, layout === "single" ? line : MOST_DRAWN);
     this.shown = this.items = strips.flatMap((strip) => strip.shown);
-    fill(this.body, strips.map((strip) => this.drawStrip(strip)));
+    fill(
+      this.body,
+      strips.map((strip) => this.drawStrip(strip)),
+    );
     for (const place of this.pagers) {
-      fill(place, this.pager(this.page, Math.ceil(this.strips.length / perPage), (page) => this.turn(page)));
+      fill(
+        place,
+        this.pager(this.page, Math.ceil(this.strips.length / perPage), (page) => this.turn(page)),
+      );
     }
     this.paint();
   }
@@ -67,18 +74,29 @@ export class Strips extends View {
   // Before a whole strip is decided, the visitor should see its range and not only its beginning.
   someOf(items, most) {
     if (!this.data.acts_on_strips || items.length <= most || most < 2) return items.slice(0, most);
-    return Array.from({ length: most }, (_, place) => items[Math.round((place * (items.length - 1)) / (most - 1))]);
+    return Array.from(
+      { length: most },
+      (_, place) => items[Math.round((place * (items.length - 1)) / (most - 1))],
+    );
   }
 
   drawStrip(strip) {
     const { items, shown, title, note } = strip;
     const samples = items.map(({ sample }) => sample);
     const open = () => emit("browse", { title, sheet: this.sheet, strip });
-    const all = items.length > shown.length && button(`See all ${number(items.length)}`, open, { kind: "quiet" });
+    const all =
+      items.length > shown.length && button(`See all ${number(items.length)}`, open, { kind: "quiet" });
     const isWhole = this.data.acts_on_strips && this.sheet.isOwn;
-    const whole = isWhole && el("div.whole", {}, actionButtons((action) => act(action, remaining(samples)), "words"));
+    const whole =
+      isWhole &&
+      el(
+        "div.whole",
+        {},
+        actionButtons((action) => act(action, remaining(samples)), "words"),
+      );
     const name = el("div.title", { title }, title, note && el("span.aside", {}, note));
-    const head = (title || all) && el("div.line", {}, name, isWhole && el("span.tally", { samples }), all, whole);
+    const head =
+      (title || all) && el("div.line", {}, name, isWhole && el("span.tally", { samples }), all, whole);
     return el("section.strip", { ariaLabel: title }, head, el("div.cards", {}, this.cardsOf(shown)));
   }
 
@@ -94,10 +112,12 @@ export class Strips extends View {
     super.paint();
     for (const tally of this.root.querySelectorAll(".tally")) {
       const made = tally.samples.map((sample) => decisionOf(sample)?.action);
-      const parts = Object.entries({ keep: "kept", drop: "dropped", relabel: "relabelled" }).map(([action, done]) => {
-        const size = made.filter((each) => each === action).length;
-        return size && `${size === made.length ? "all" : number(size)} ${done}`;
-      });
+      const parts = Object.entries({ keep: "kept", drop: "dropped", relabel: "relabelled" }).map(
+        ([action, done]) => {
+          const size = made.filter((each) => each === action).length;
+          return size && `${size === made.length ? "all" : number(size)} ${done}`;
+        },
+      );
       const left = made.filter((action) => !action).length;
       const rest = left && left < made.length ? `. The other ${number(left)}:` : "";
       tally.textContent = parts.filter(Boolean).join(", ") + rest;

@@ -11,7 +11,11 @@ const POLL_MS = 250;
 
 function menu(name, options, value, change) {
   const listed = options.map(([key, text]) => el("option", { value: key, selected: key === value }, text));
-  const node = el("select.field", { ariaLabel: name, onchange: () => (change(node.value), node.blur()) }, listed);
+  const node = el(
+    "select.field",
+    { ariaLabel: name, onchange: () => (change(node.value), node.blur()) },
+    listed,
+  );
   return node;
 }
 
@@ -38,7 +42,8 @@ export function filters(gallery) {
   const { sheet, query, all } = gallery;
   const menus = [...facetsOf(sheet)].map(([name, values]) => {
     const sizes = new Map(query.facets[name] ? [[query.facets[name], 0]] : []);
-    for (const { sample } of all) for (const value of values(sample)) sizes.set(value, (sizes.get(value) ?? 0) + 1);
+    for (const { sample } of all)
+      for (const value of values(sample)) sizes.set(value, (sizes.get(value) ?? 0) + 1);
     const names = [...sizes.keys()].filter(Boolean).sort(new Intl.Collator("en", { numeric: true }).compare);
     const options = names.map((value) => [value, `${shortName(sheet, value)} (${number(sizes.get(value))})`]);
     const change = (value) => gallery.ask({ facets: { ...query.facets, [name]: value } });
@@ -57,12 +62,22 @@ export function filters(gallery) {
 
 function order(gallery) {
   const { sheet, query } = gallery;
-  const names = [["", gallery.data.order], ...[...Object.keys(sheet.scores), "Name"].map((name) => [name, name])];
+  const names = [
+    ["", gallery.data.order],
+    ...[...Object.keys(sheet.scores), "Name"].map((name) => [name, name]),
+  ];
   const options = query.ranking ? [["ranking", query.ranking.name], ...names] : names;
   const change = (sort) => gallery.ask({ sort, isReversed: false, ranking: null });
-  const reverse = iconButton("reverse", "Reverse the order", () => gallery.ask({ isReversed: !query.isReversed }));
+  const reverse = iconButton("reverse", "Reverse the order", () =>
+    gallery.ask({ isReversed: !query.isReversed }),
+  );
   reverse.ariaPressed = query.isReversed;
-  return el("div.order", {}, menu("Sort by", options, query.ranking ? "ranking" : query.sort, change), reverse);
+  return el(
+    "div.order",
+    {},
+    menu("Sort by", options, query.ranking ? "ranking" : query.sort, change),
+    reverse,
+  );
 }
 
 // Typing narrows by name, label and text. Enter asks the text model which pictures show those words.

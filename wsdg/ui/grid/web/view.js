@@ -10,24 +10,37 @@ const SIZES = { min: 70, max: 400, step: 10 };
 
 export const views = new Map();
 export const shownViews = () => [...views.values()].filter((view) => view.root.isConnected && view.sheet);
-export let pictureSize = Number(localStorage.getItem("wsdg picture size")) || USUAL_SIZE;
+export let pictureSize = Number(storage().pictureSize) || USUAL_SIZE;
+
+// A browser that refuses cookies refuses this too, and then forgets the size at each reload.
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return {};
+  }
+}
 
 export function setPictureSize(size) {
   pictureSize = Math.min(SIZES.max, Math.max(SIZES.min, size));
-  localStorage.setItem("wsdg picture size", pictureSize);
+  storage().pictureSize = pictureSize;
   for (const view of shownViews()) view.resize();
 }
 
-// An item is { sample, caption, colour }. Subclasses give `build`, `resize` and `reveal`, and keep `items`.
+// An item is { sample, caption, colour }. Subclasses give `build`, `resize` and `reveal`, and keep `items`
+// (all that can be stepped through) and `shown` (those on the page).
 export class View {
   items = [];
   canSelect = true;
   root = el("div.strips.loading");
+  body = el("div.body", { tabIndex: 0, role: "group", ariaLabel: "Samples; the arrow keys move among them" });
   slider = el("input", { type: "range", ...SIZES, ariaLabel: "Picture size" });
   sizer = el("label.sizer", { title: "Picture size (+ and −)" }, icon("size"), this.slider);
 
   constructor() {
     this.slider.oninput = () => setPictureSize(Number(this.slider.value));
+    this.body.onfocus = () =>
+      cursor.view !== this && this.body.matches(":focus-visible") && this.pointAtFirst();
     this.root.onpointerleave = () => cursor.view === this && cursor.isByMouse && point(null, null);
     new ResizeObserver(([{ contentRect }]) => {
       if (!contentRect.width || contentRect.width === this.width) return;
@@ -67,7 +80,10 @@ export class View {
 
   // `page` counts from 0.
   pager(page, pages, turn) {
-    const back = Object.assign(iconButton("previous", "Previous page", () => turn(page - 1)), { disabled: !page });
+    const back = Object.assign(
+      iconButton("previous", "Previous page", () => turn(page - 1)),
+      { disabled: !page },
+    );
     const forth = iconButton("next", "Next page", () => turn(page + 1));
     forth.disabled = page >= pages - 1;
     const place = el("span", {}, `${(page + 1).toLocaleString("en")} of ${pages.toLocaleString("en")}`);
@@ -82,6 +98,10 @@ export class View {
   // Those of the items that "all" and "this page" select.
   current(items) {
     return items;
+  }
+
+  pointAtFirst() {
+    point(this, this.shown[0] ?? null);
   }
 
   open(item) {

@@ -51,11 +51,19 @@ function show(shown) {
   sample = shown;
   const { sheet, id } = shown;
   const image = el("img", { alt: id });
-  image.onload = () => image.style.setProperty("--side", `${Math.max(image.naturalWidth, image.naturalHeight)}px`);
-  const [back, forth] = [iconButton("previous", "Previous (←)", () => step(-1)), iconButton("next", "Next (→)", () => step(1))];
+  image.onload = () =>
+    image.style.setProperty("--side", `${Math.max(image.naturalWidth, image.naturalHeight)}px`);
+  const [back, forth] = [
+    iconButton("previous", "Previous (←)", () => step(-1)),
+    iconButton("next", "Next (→)", () => step(1)),
+  ];
   const isVisiting = shown !== items[index].sample;
   [back.disabled, forth.disabled] = [!isVisiting && !index, !isVisiting && index === items.length - 1];
-  const place = el("span.place", {}, isVisiting ? "A neighbour" : `${number(index + 1)} of ${number(items.length)}`);
+  const place = el(
+    "span.place",
+    {},
+    isVisiting ? "A neighbour" : `${number(index + 1)} of ${number(items.length)}`,
+  );
   fill(stage, sheet.has_pictures ? image : el("p", {}, shown.text || id), back, forth, place, badge);
   if (sheet.has_pictures) withPicture(shown, ({ address }) => address && !image.src && (image.src = address));
   viewer.ariaLabel = id;
@@ -74,7 +82,10 @@ function show(shown) {
 
 function addDetails({ sheet }, more, { image, known, near }) {
   if (more.picture) image.src = more.picture;
-  if (more.clip) image.replaceWith(el("video", { src: more.clip, autoplay: true, muted: true, loop: true, controls: true }));
+  if (more.clip)
+    image.replaceWith(
+      el("video", { src: more.clip, autoplay: true, muted: true, loop: true, controls: true }),
+    );
   if (more.error || more.problem) near.before(el("p.reason.doubt", {}, more.error || more.problem));
   known.append(...(more.facts ?? []).flatMap(([name, value]) => fact(name, value)));
   const neighbourhood = { showsLabels: true, open: (item) => show(item.sample) };
@@ -104,7 +115,9 @@ function heading({ id, label, reason, flaw, isTest, sheet }) {
     el("p.file", {}, id),
     reason && el("p.reason.doubt", {}, `Suspect: ${reason}`),
     flaw && el("p.reason", {}, flaw),
-    isTest && sheet.isOwn && el("p.reason", {}, "A test sample: a decision changes the export, and never a score."),
+    isTest &&
+      sheet.isOwn &&
+      el("p.reason", {}, "A test sample: a decision changes the export, and never a score."),
   );
 }
 
