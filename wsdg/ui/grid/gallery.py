@@ -75,13 +75,13 @@ def strips(
     *,
     key: str,
     size: int = 128,
-    layout: Literal["grid", "single", "packed"] = "grid",
+    layout: Literal["grid", "single", "pairs", "packed"] = "grid",
     per_page: int = 100,
     is_main: bool = False,
     acts_on_strips: bool = False,
     hint: str = "",
 ) -> None:
-    """Show strips: each wrapping as a ``grid``, on a ``single`` line, or ``packed`` side by side.
+    """Show strips: each wrapping as a ``grid``, on a ``single`` line, such lines in ``pairs``, or ``packed``.
 
     A strip may hold any number of samples; what does not fit is a click away. ``size`` is the pictures' width
     while the visitor's setting is the usual 160 pixels, and follows it. ``acts_on_strips`` gives each strip

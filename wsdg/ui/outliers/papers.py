@@ -1,11 +1,12 @@
 """The papers' views of the outliers: by class, by bag, and the spread of the scores."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import streamlit as st
 
-from wsdg.arrays import Array, groups
+from wsdg.arrays import Array, encode, groups
 from wsdg.cleaning.suspects import CUTOFF, Suspects
 from wsdg.cleaning.verdicts import Verdicts
 from wsdg.figures.outliers import BINS, score_bins, share_figure, spread_figure
@@ -13,7 +14,7 @@ from wsdg.figures.style import DROPPED, class_colours
 from wsdg.methods import METHODS
 from wsdg.training.plans import fit_plan
 from wsdg.ui import charts, controls, forms, jobs, state, training
-from wsdg.ui.grid.gallery import Strip, gallery, pager, strips
+from wsdg.ui.grid.gallery import Strip, gallery, strips
 from wsdg.ui.outliers import findings, verdict
 from wsdg.ui.text import escape
 
@@ -90,42 +91,30 @@ def _legend(suspects: Suspects, framed: str) -> str:
 def by_class(suspects: Suspects, cutoff: float) -> None:
     """The most and the least confident samples of each class: Fig. 2 of the WSDG paper."""
     samples, order = suspects.samples, suspects.order
-    st.caption(
-        f"Each class's two ends, as in the paper's Fig. 2. {_legend(suspects, 'those below the cut-off')}"
-    )
-    columns = st.columns(2, gap="large")
-    names = samples.classes[pager(samples.classes, 8, key="outliers classes", nouns=("class", "classes"))]
-    ranked = {name: order[samples.labels[order] == name] for name in names}
-    for column, title, step in zip(columns, ("Most confident", "Least confident"), (-1, 1), strict=True):
-        with column:
-            st.subheader(title, anchor=False)
-            ends = [
-                scored(suspects, rows[::step][: min(6, (len(rows) + 1) // 2)], cutoff, name)
-                for name, rows in ranked.items()
-            ]
-            strips(samples, ends, key=f"outliers {title}", layout="single")
+    ends = []
+    for name, places in zip(samples.classes, groups(encode(samples.labels[order])[1]), strict=True):
+        rows, half = order[places], (len(places) + 1) // 2
+        for note, end in (("most confident", rows[::-1][:half]), ("least confident", rows[:half])):
+            ends.append(replace(scored(suspects, end, cutoff, name), note=note))
+    hint = f"Each class's two ends, as in the paper's Fig. 2. {_legend(suspects, 'those below the cut-off')}"
+    strips(samples, ends, key="outliers ends", layout="pairs", size=110, per_page=16, is_main=True, hint=hint)
 
 
 def by_bag(suspects: Suspects) -> None:
     """Who was kept in each bag of one class."""
     samples = suspects.samples
     name = controls.choice("outliers.class", "Class", samples.classes, width=240)
-    st.caption(f"Each bag keeps its best samples. {_legend(suspects, 'the dropped (below 0.5)')}")
     rows = np.flatnonzero(samples.labels == name)
-    bags = [
-        rows[members] for members in groups(np.unique(suspects.model.bags_[rows], return_inverse=True)[1])
-    ]
-    pictures = st.container()
-    per_page = int(np.clip(60 // max(map(len, bags)), 1, 12))
-    page = pager(samples.ids[[bag[0] for bag in bags]], per_page, key="outliers bags", nouns=("bag", "bags"))
-    shown = []
-    for number, bag in list(enumerate(bags, 1))[page]:
-        title = f"Bag {number}: {(suspects.scores[bag] >= CUTOFF).sum():,} of {len(bag):,} kept"
-        shown.append(
-            scored(suspects, bag[:100], CUTOFF, title + " (the first 100 are shown)" * (len(bag) > 100))
+    bags = [rows[members] for members in groups(encode(suspects.model.bags_[rows])[1])]
+    shown = [
+        replace(
+            scored(suspects, bag, CUTOFF, f"Bag {number}"),
+            note=f"{(suspects.scores[bag] >= CUTOFF).sum():,} of {len(bag):,} kept",
         )
-    with pictures:
-        strips(samples, shown, key="outliers bag", layout="packed", size=100)
+        for number, bag in enumerate(bags, 1)
+    ]
+    hint = f"Each bag keeps its best samples. {_legend(suspects, 'those left out (below 0.5)')}"
+    strips(samples, shown, key="outliers bags", layout="packed", size=100, per_page=12, is_main=True, hint=hint)
 
 
 def spread(suspects: Suspects, cutoff: float) -> None:

@@ -159,7 +159,7 @@ def copies(verdicts: Verdicts) -> None:
         )
         for rows in flaws.copy_sets
     ]
-    strips(samples, shown, key="copies", layout="packed", size=150, per_page=24, is_main=True)
+    strips(samples, shown, key="copies", layout="packed", size=130, per_page=24, is_main=True)
 
 
 def unusable(verdicts: Verdicts) -> None:

@@ -68,8 +68,9 @@ export function pickClass(title, offered, taken, colours) {
 const note = layers.appendChild(el("div.note", { role: "status", hidden: true }));
 let fading;
 
+// With no text, the note goes.
 export function tell(text, undo) {
-  fill(note, el("span", {}, text), undo && button("Undo", undo, { symbol: "undo", key: "U" })).hidden = false;
+  fill(note, el("span", {}, text), undo && button("Undo", undo, { symbol: "undo", key: "U" })).hidden = !text;
   clearTimeout(fading);
   fading = setTimeout(() => (note.hidden = true), NOTE_MS);
 }

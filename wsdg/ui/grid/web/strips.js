@@ -1,4 +1,4 @@
-// Short runs of samples under titles: each wrapping ("grid"), on one line ("single"), or side by side ("packed").
+// Short runs of samples under titles: each wrapping ("grid"), on one line ("single", "pairs"), or side by side ("packed").
 
 import { act, actionButtons } from "./actions.js";
 import { button, el, emit, fill, number } from "./dom.js";
@@ -8,7 +8,8 @@ import { pictureSize, USUAL_SIZE, View } from "./view.js";
 const MOST_DRAWN = 100;
 const ROWS_OF_TEXT = 6;
 // A line shrinks its pictures by this much before it leaves any out.
-const GIVE = 0.72;
+const GIVE = 0.8;
+const PAIR_GAP = 26;
 
 // A strip's buttons leave alone what was decided one by one, until all of it is decided.
 function remaining(samples) {
@@ -34,11 +35,18 @@ export class Strips extends View {
     return Math.min(this.width, (this.data.size * pictureSize) / USUAL_SIZE);
   }
 
+  get isOnLines() {
+    return ["single", "pairs"].includes(this.data.layout);
+  }
+
   measure() {
-    const natural = Math.max(1, Math.round(this.width / (this.size + 8)));
+    const isPaired = this.data.layout === "pairs" && this.width > 5 * this.size;
+    const width = isPaired ? (this.width - PAIR_GAP) / 2 : this.width;
+    this.root.classList.toggle("paired", isPaired);
+    const natural = Math.max(1, Math.round(width / (this.size + 8)));
     const longest = Math.max(...this.strips.map(({ items }) => items.length));
     const fits =
-      this.data.layout === "single" && longest > natural && this.width / longest >= GIVE * this.size;
+      this.isOnLines && longest > natural && width / longest >= GIVE * this.size;
     return fits ? longest : natural;
   }
 
@@ -49,14 +57,14 @@ export class Strips extends View {
   }
 
   draw() {
-    const { per_page: perPage, layout } = this.data;
+    const { per_page: perPage } = this.data;
     this.columns = this.measure();
     this.resize();
     this.root.style.setProperty("--columns", this.columns);
     const line = this.sheet.has_pictures ? this.columns : ROWS_OF_TEXT;
     const strips = this.strips.slice(this.page * perPage, (this.page + 1) * perPage);
     for (const strip of strips)
-      strip.shown = this.someOf(strip.items, layout === "single" ? line : MOST_DRAWN);
+      strip.shown = this.someOf(strip.items, this.isOnLines ? line : MOST_DRAWN);
     this.shown = this.items = strips.flatMap((strip) => strip.shown);
     fill(
       this.body,

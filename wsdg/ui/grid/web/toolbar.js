@@ -113,8 +113,8 @@ async function searchWords(gallery) {
   }
   root.classList.remove("searching");
   const ranking = { name: `Like “${text}”`, scores: answer.scores, isByWords: true };
-  if (answer.error) tell(answer.error);
-  else if (isWanted()) gallery.ask({ verdict: "all", isReversed: false, ranking });
+  tell(answer.error);
+  if (answer.scores && isWanted()) gallery.ask({ verdict: "all", isReversed: false, ranking });
 }
 
 // What stands in place of the pictures when none matches.
