@@ -23,11 +23,11 @@ REVIEWS = {
     "unusable": review.unusable,
 }
 
-with st.container(horizontal=True, vertical_alignment="center"):
+head = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+with head:
     st.title("Outliers", anchor=False, width="stretch")
     names.control()
     review.cutoff_picker()
-    steps = st.container(horizontal=True, width="content")
 view = controls.tabs("outliers.view", "View", VIEWS, width="stretch")
 papers.ranks_by_confidence()  # an address may hold the papers' settings beside any view
 
@@ -39,7 +39,7 @@ with st.container():
         review.summary(verdicts)
     for note in verdicts.notes:
         st.info(escape(note), icon=":material/info:")
-with steps:
+with head:
     review.undo_button()
     review.accept_button(verdicts)
 

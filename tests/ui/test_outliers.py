@@ -85,9 +85,7 @@ def test_the_first_releases_addresses_keep_working(link):
 def test_the_papers_view_ranks_each_class_by_a_real_confidence():
     app = open_page("outliers", settings={"outliers.view": "classes", "outliers.score": "confidence"})
     ends = grids(app)[0]["strips"]
-    most, least = (
-        [float(c.split()[0]) for s in ends[side::2] for c in s["captions"][:5]] for side in (0, 1)
-    )
+    most, least = ([float(c.split()[0]) for s in ends[side::2] for c in s["captions"][:5]] for side in (0, 1))
     assert min(most) > 0.9 and np.mean(least) < 0.2
 
 

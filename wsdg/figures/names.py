@@ -30,6 +30,7 @@ def _shared_length(name: str, other: str) -> int:
 
 
 def _around(name: str, place: int, limit: int) -> str:
-    head, start = limit // 4, max(0, place - limit // 6)
+    head, start = limit // 4, max(0, place - limit // 4)
+    start = max(start, *(name.rfind(gap, 0, place) + 1 for gap in " _-/"))  # a word's beginning
     rest = name[start : start + limit - head - 2]
     return f"{name[:head]}…{rest}{'…' * (start + len(rest) < len(name))}"

@@ -36,14 +36,15 @@ def confusion_figure(labels: Array, predictions: Array, classes: Sequence[str]) 
     """Counts of each label (row) and prediction (column), shaded by their share of the row."""
     is_label, is_prediction = (values[:, None] == np.array(classes) for values in (labels, predictions))
     counts = (is_label.T.astype(float) @ is_prediction).astype(int)
+    said = short_names(classes, 22)
     hover = [
         [
-            f"{count:,} labelled {plain(label)}, predicted {plain(name)}"
+            f"{count:,} labelled {plain(said[label])}, predicted {plain(said[name])}"
             for name, count in zip(classes, row, strict=True)
         ]
         for label, row in zip(classes, counts, strict=True)
     ]
-    short = list(map(short_names(classes, 22).get, classes))
+    short = [said[name] for name in classes]
     figure = clickable_heatmap(
         np.sqrt(
             counts / np.maximum(is_label.sum(axis=0), 1)[:, None]

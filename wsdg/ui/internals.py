@@ -24,6 +24,10 @@ STYLE = """
   min-height: 8rem; justify-content: center; align-items: center; border: 2px dashed #8888;
 }
 .st-key-drop [data-testid=stFileUploaderDropzoneInstructions] { flex: none; }
+@media (max-width: 640px) {
+  [data-testid=stMainBlockContainer] { padding: 3.6rem 0.8rem 3rem; }
+  [data-testid=stHeader] { backdrop-filter: blur(14px); }
+}
 """
 
 

@@ -114,7 +114,9 @@ def by_bag(suspects: Suspects) -> None:
         for number, bag in enumerate(bags, 1)
     ]
     hint = f"Each bag keeps its best samples. {_legend(suspects, 'those left out (below 0.5)')}"
-    strips(samples, shown, key="outliers bags", layout="packed", size=100, per_page=12, is_main=True, hint=hint)
+    strips(
+        samples, shown, key="outliers bags", layout="packed", size=100, per_page=12, is_main=True, hint=hint
+    )
 
 
 def spread(suspects: Suspects, cutoff: float) -> None:

@@ -6,7 +6,7 @@ import { filtered, newQuery, sorted, VERDICTS } from "./query.js";
 import { cursor, point, select } from "./selection.js";
 import { withPicture } from "./sheets.js";
 import { chips, emptyNote, filters, paintChips, searchBox } from "./toolbar.js";
-import { pictureSize, View } from "./view.js";
+import { NARROW, pictureSize, View } from "./view.js";
 
 const ROWS_OF_TEXT = 15;
 const KEYS = [
@@ -32,7 +32,7 @@ export class Gallery extends View {
     this.all = this.itemsOf(data.strips[0]);
     if (isOther) {
       this.query = { ...newQuery(), ...data.query };
-      this.isOpen ||= data.is_main;
+      this.isOpen ||= data.is_main && this.width >= NARROW;
       this.first = 0;
     }
     this.search = searchBox(this);
@@ -40,11 +40,14 @@ export class Gallery extends View {
     const toggle = button("Filter", () => (this.tools.hidden = !(this.isOpen = !this.isOpen)), {
       symbol: "filter",
     });
-    const lead = data.is_main && sheet.isOwn ? chips(this) : toggle;
+    const lead = [
+      data.is_main && sheet.isOwn && chips(this),
+      (!data.is_main || this.width < NARROW) && toggle,
+    ];
     const head = el(
       data.is_main ? "div.head.main" : "div.head",
       {},
-      el("div.line", {}, lead, this.status),
+      el("div.line", {}, ...lead, this.status),
       this.tools,
     );
     fill(this.root, head, fill(this.body, this.grid), this.foot);

@@ -3,7 +3,7 @@
 import { act, actionButtons } from "./actions.js";
 import { button, el, emit, fill, number } from "./dom.js";
 import { decisionOf } from "./review.js";
-import { pictureSize, USUAL_SIZE, View } from "./view.js";
+import { NARROW, pictureSize, USUAL_SIZE, View } from "./view.js";
 
 const MOST_DRAWN = 100;
 const ROWS_OF_TEXT = 6;
@@ -32,7 +32,8 @@ export class Strips extends View {
   }
 
   get size() {
-    return Math.min(this.width, (this.data.size * pictureSize) / USUAL_SIZE);
+    const usual = this.width < NARROW ? Math.min(this.data.size, 110) : this.data.size;
+    return Math.min(this.width, (usual * pictureSize) / USUAL_SIZE);
   }
 
   get isOnLines() {
@@ -45,8 +46,7 @@ export class Strips extends View {
     this.root.classList.toggle("paired", isPaired);
     const natural = Math.max(1, Math.round(width / (this.size + 8)));
     const longest = Math.max(...this.strips.map(({ items }) => items.length));
-    const fits =
-      this.isOnLines && longest > natural && width / longest >= GIVE * this.size;
+    const fits = this.isOnLines && longest > natural && width / longest >= GIVE * this.size;
     return fits ? longest : natural;
   }
 
@@ -63,8 +63,7 @@ export class Strips extends View {
     this.root.style.setProperty("--columns", this.columns);
     const line = this.sheet.has_pictures ? this.columns : ROWS_OF_TEXT;
     const strips = this.strips.slice(this.page * perPage, (this.page + 1) * perPage);
-    for (const strip of strips)
-      strip.shown = this.someOf(strip.items, this.isOnLines ? line : MOST_DRAWN);
+    for (const strip of strips) strip.shown = this.someOf(strip.items, this.isOnLines ? line : MOST_DRAWN);
     this.shown = this.items = strips.flatMap((strip) => strip.shown);
     fill(
       this.body,

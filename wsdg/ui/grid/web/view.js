@@ -6,6 +6,7 @@ import { cursor, point, selected } from "./selection.js";
 import { sheets } from "./sheets.js";
 
 export const USUAL_SIZE = 160;
+export const NARROW = 520;
 const SIZES = { min: 70, max: 400, step: 10 };
 
 export const views = new Map();
