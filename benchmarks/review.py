@@ -1,8 +1,8 @@
 """A scripted review of flickr-flowers in Chromium: actions and seconds from the folder to a cleaned zip.
 
 The script stands in for a person who can tell junk at a glance: it looks up the model-labelled verdict of a
-picture only while that picture is on the screen. It never sees the rest, nor how much junk there is. An action
-is a click, a key, a typed path or a scroll by one screen. The seconds hold the app's work and no thinking.
+picture only while that picture is on the screen. It never sees the rest, nor how much junk there is. An
+action is a click, a key, a typed path or a scroll by one screen. The seconds hold no time for thinking.
 """
 
 import hashlib

@@ -1,11 +1,17 @@
 """The picture grid in Chromium: each action applies once, at once, and to what was on screen."""
 
 import re
+from dataclasses import replace
+from functools import partial
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from wsdg import load_demo
+from wsdg.data.media import SourceMedia
+from wsdg.store.project_file import project_bytes
+from wsdg.store.workspace import Workspace
 
 pytestmark = pytest.mark.browser
 
@@ -185,3 +191,27 @@ def test_a_click_at_a_confusion_cells_corner_marks_it_and_its_pictures_can_be_de
     assert on_the_server(tab) == (0, 1, 0)
     sources = tab.page.locator(".card img").evaluate_all("images => images.map(image => image.src)")
     assert all(source.startswith("data:image/") for source in sources)  # no address for others to open
+
+
+def test_only_clips_get_a_play_badge_and_long_class_names_can_be_told_apart(tab, tmp_path):
+    demo = load_demo().train
+    data = demo.take(np.concatenate([np.flatnonzero(demo.labels == name)[:4] for name in ("bird", "fruit")]))
+    files = {sample: partial(demo.media.original, sample) for sample in data.ids}
+    files[data.ids[0]] = lambda: b"\0\0\0\x18ftypisom"
+    data = replace(
+        data,
+        labels=np.array([f"a photograph or a drawing of a {name}, as the search returned it" for name in data.labels]),
+        media=SourceMedia(files, {sample: demo.media.thumbnail(sample) for sample in data.ids}),
+        encoder=f"frames:{demo.encoder}",
+        name="mixed",
+    )
+    (tmp_path / "mixed.wsdgproj").write_bytes(project_bytes(Workspace(data), originals=True))
+    tab.open("data?data.source=path")
+    tab.page.get_by_role("textbox", name="Data").first.fill(str(tmp_path / "mixed.wsdgproj"))
+    press(tab, "Enter")
+    tab.page.get_by_test_id("stSidebar").get_by_text("mixed").first.wait_for()
+    tab.go("Outliers")
+    tab.click("All")
+    assert shown(tab, ".card:has(.play)") == [data.ids[0]] and len(shown(tab)) == 8
+    names = tab.page.locator(".card .name").all_inner_texts()
+    assert sorted("bird" in name for name in names) == [False] * 4 + [True] * 4 and max(map(len, names)) <= 34
