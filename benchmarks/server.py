@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 HOST = "127.0.0.1"
 
@@ -16,6 +18,7 @@ HOST = "127.0.0.1"
 class Server:
     port: int
     pid: int
+    home: Path
 
     @property
     def url(self) -> str:
@@ -23,24 +26,29 @@ class Server:
 
 
 @contextmanager
-def serve(wsdg: Sequence[str] = (sys.executable, "-m", "wsdg"), **environment: str) -> Iterator[Server]:
-    """Run ``wsdg app`` on a free port, with these extra environment variables."""
+def serve(
+    wsdg: Sequence[str] = (sys.executable, "-m", "wsdg"), arguments: Sequence[str] = (), **environment: str
+) -> Iterator[Server]:
+    """Run ``wsdg app`` on a free port with these extra environment variables, and with no recent work."""
+    home = TemporaryDirectory(ignore_cleanup_errors=True)
+    environment = {"STREAMLIT_SERVER_HEADLESS": "true", "WSDG_HOME": home.name, **environment}
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
     process = subprocess.Popen(
-        [*wsdg, "app", "--host", HOST, "--port", str(port)],
-        env={**os.environ, "STREAMLIT_SERVER_HEADLESS": "true", **environment},
+        [*wsdg, "app", *arguments, "--host", HOST, "--port", str(port)],
+        env={**os.environ, **environment},
         stdout=subprocess.DEVNULL,
     )
     try:
         _wait_for(process, port)
-        yield Server(port, process.pid)
+        yield Server(port, process.pid, Path(environment["WSDG_HOME"]))
     finally:
         process.terminate()
         try:
             process.wait(10)
         except subprocess.TimeoutExpired:
             process.kill()
+        home.cleanup()
 
 
 def _wait_for(process: "subprocess.Popen[bytes]", port: int) -> None:

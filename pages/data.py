@@ -13,4 +13,3 @@ reading.reading(dataset)
 report.findings(dataset)
 
 browser.browse(dataset)
-navigation.link("outliers", "Next: find the wrong labels")

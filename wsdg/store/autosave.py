@@ -85,12 +85,25 @@ def saved_work(home: Path) -> list[Summary]:
     return sorted(found, key=lambda summary: -summary.changed)
 
 
+def sweep(home: Path) -> None:
+    """Remove the works whose first saving was cut off a day ago or more, which have no data to open."""
+    for path in home.glob(f"*/{_STATE}"):
+        with suppress(OSError):
+            if not path.with_name(_DATA).exists() and time.time() - path.stat().st_mtime > 86_400:
+                shutil.rmtree(path.parent)
+
+
 class Autosave:
     """One work's folder. It remembers what it has written, and writes only what has changed since."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._forget()
+
+    @property
+    def has_saved(self) -> bool:
+        """Whether the folder holds the work, in its present state or an earlier one."""
+        return self._dataset is not None
 
     def _forget(self) -> None:
         self._dataset: Dataset | None = None
@@ -136,7 +149,9 @@ class Autosave:
         if state["request"]:
             workspace.request = Request(**state["request"])
             if isinstance(media := workspace.dataset.media, SavedMedia):
-                linked = SourceMedia(RequestedFiles(workspace.request), media.thumbnails)
+                linked = SourceMedia(
+                    RequestedFiles(workspace.request), media.thumbnails, workspace.request.folders()
+                )
                 workspace.dataset = replace(workspace.dataset, media=linked)
         for path in sorted(self.folder.glob("*.result")):
             if not read_result(path, workspace):

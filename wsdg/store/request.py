@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from wsdg.data.loading import read_samples
@@ -38,6 +39,11 @@ class Request:
         """Whether its uploads are at hand, or its paths lead somewhere."""
         paths = [path for path in (self.data, self.test) if isinstance(path, str)]
         return all(map(os.path.exists, paths))
+
+    def folders(self) -> tuple[Path, ...]:
+        """The folders among its paths."""
+        paths = [Path(path) for path in (self.data, self.test) if isinstance(path, str)]
+        return tuple(path.resolve() for path in paths if not path.is_file())
 
     def read(self) -> Samples:
         """List the samples, encoding none."""

@@ -16,7 +16,7 @@ from wsdg.ui.text import escape
 _JOB = "download "
 STYLE = """
 .st-key-tray { position: fixed; right: 1.5rem; bottom: 1.5rem; z-index: 1000; width: min(30rem, 90vw); }
-.st-key-tray > div { background: Canvas; border-radius: 0.5rem; box-shadow: 0 2px 12px rgba(0, 0, 0, 0.25); }
+.st-key-tray > div { background: Canvas; padding: 0.6rem; border-radius: 0.5rem; box-shadow: 0 2px 12px #0005; }
 """
 # The button may be drawn a moment after this script, and must be pressed once however often that runs.
 _PRESS = """<script>(() => {{
@@ -72,7 +72,7 @@ def tray() -> None:
 def _hand_over(name: str, made: Made, key: str) -> None:
     content = utf8(made.content) if isinstance(made.content, str) else made.content
     file = name.removeprefix(_JOB)
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{escape(file)}** is ready.")
         st.download_button("Take it", content, file, key=key, on_click=_taken, args=(name,))
         st.html(_PRESS.format(key=key), unsafe_allow_javascript=True, width="content")

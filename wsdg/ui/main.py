@@ -17,7 +17,7 @@ _LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 
 def main() -> None:
     """Draw the page that the visitor is on."""
-    st.set_page_config(page_icon=":material/filter_alt:", layout="wide", initial_sidebar_state=230)
+    st.set_page_config(page_icon=_LOGO, layout="wide", initial_sidebar_state=230)
     page = st.navigation(navigation.sections(), expanded=True)
     st.set_page_config(page_title=f"{page.title} · WSDG")
     st.logo(_LOGO)
@@ -85,7 +85,7 @@ def _sidebar() -> None:
             st.markdown(f"**{escape(data.name)}** " + (":gray-badge[demo]" if current.demo else ""))
             st.caption(
                 f"{count(len(data.classes), 'class', 'classes')}  \n"
-                f"{len(data) - n_test:,} to train on, {n_test:,} to test"
+                f"{len(data.train):,} to train on, {n_test:,} to test"
             )
         recent.offer_latest()
         if st.session_state.get("seed") != current.seed:

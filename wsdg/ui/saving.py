@@ -43,9 +43,7 @@ def save_and_open() -> None:
     if work.trouble:
         st.warning(f"This work is not being saved. {escape(work.trouble)}")
     elif work.is_own:
-        st.caption(
-            "Saved on this machine as you go." if work.autosave else "Kept for two hours after you leave."
-        )
+        st.caption("Saved as you work." if work.autosave else "Kept for two hours after you leave.")
 
 
 def open_project(source: bytes | str) -> None:

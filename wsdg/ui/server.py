@@ -60,7 +60,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     finally:
         for task in tasks:
             task.cancel()
-        SHELF.save()
+        SHELF.save(is_last=True)
 
 
 async def _keep_saving() -> None:

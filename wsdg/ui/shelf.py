@@ -9,7 +9,7 @@ from typing import Any
 
 from wsdg.errors import DataError, WSDGError
 from wsdg.memo import Memo
-from wsdg.store.autosave import Autosave, Summary, new_id, saved_work, summarise
+from wsdg.store.autosave import Autosave, Summary, new_id, saved_work, summarise, sweep
 from wsdg.store.workspace import Workspace
 from wsdg.ui.cache import new_cache
 from wsdg.ui.job_queue import QUEUE, Job, describe
@@ -32,8 +32,8 @@ class Work:
         Its folder; None where it is kept in memory only.
     used, seen : float
         When a page last drew it, by the calendar; and when a tab last had it open, by the steady clock.
-    trouble : str
-        Why it is not being saved.
+    trouble, next_try
+        Why it is not being saved, and when that is tried again.
     """
 
     workspace: Workspace
@@ -46,6 +46,7 @@ class Work:
     used: float = field(default_factory=time.time)
     seen: float = field(default_factory=time.monotonic)
     trouble: str = ""
+    next_try: float = 0.0
 
     @property
     def is_own(self) -> bool:
@@ -108,11 +109,12 @@ class Shelf:
                 if is_local and self.home:
                     Autosave(self.home / name).delete()
 
-    def save(self) -> None:
-        """Write whatever has changed."""
+    def save(self, *, is_last: bool = False) -> None:
+        """Write whatever has changed. What has just failed waits, unless this is the last chance."""
         with self._saving:
             for work in list(self._works.values()):
-                if work.autosave is not None and (work.is_own or work.autosave.folder.exists()):
+                is_due = is_last or time.monotonic() >= work.next_try
+                if is_due and work.autosave and (work.is_own or work.autosave.has_saved):
                     self._save(work, work.autosave)
 
     def release(self, present: set[Work], grace: float, long_grace: float) -> bool:
@@ -144,10 +146,10 @@ class Shelf:
         try:
             autosave.save(work.workspace, work.owner, work.address)
             work.trouble = ""
-        except Exception as error:  # the sidebar says so, and the next round tries again
+        except Exception as error:  # the sidebar says so, and a later round tries again
             if not work.trouble and not isinstance(error, WSDGError):
                 logger.exception("Saving failed")
-            work.trouble = describe(error)
+            work.trouble, work.next_try = describe(error), time.monotonic() + 10
         if autosave.folder.name != work.id:
             self._works.pop(work.id, None)
             work.id = autosave.folder.name
@@ -161,6 +163,7 @@ class Shelf:
                 if work.is_own and LOADING not in work.jobs:
                     self._drop(work.id)
         elif newest.is_own and self.home:
+            sweep(self.home)
             saved = [summary for summary in saved_work(self.home) if not summary.n_decisions]
             for summary in saved[UNDECIDED_ON_DISK:]:
                 if summary.id not in self._works:

@@ -86,12 +86,14 @@ def dataset() -> Dataset:
 
 def show(work: Work) -> None:
     """Turn this tab to a work. The one that it showed stays among the visitor's recent work."""
-    if "visit" in st.session_state and visit().work is not work:
-        visit().work.cancel_jobs()
-        if OPENED_MODEL in workspace().results and not work.workspace.results:  # it belongs to no data
-            work.workspace.results[OPENED_MODEL] = workspace().results[OPENED_MODEL]
-    work.owner = owner()
-    st.session_state["visit"] = Visit(work)
+    left = visit().work if "visit" in st.session_state else work
+    work.owner, st.session_state["visit"] = owner(), Visit(work)
+    if left is not work:
+        left.cancel_jobs()
+        if OPENED_MODEL in left.workspace.results and not work.workspace.results:  # it belongs to no data
+            work.workspace.results[OPENED_MODEL] = left.workspace.results[OPENED_MODEL]
+        if left.workspace.review.steps:
+            visit().news.append(f"Your work on {left.workspace.dataset.name} is under Recent work, on Data.")
     SHELF.put(work, is_local=is_local())
 
 

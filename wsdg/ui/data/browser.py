@@ -9,8 +9,8 @@ import streamlit as st
 from wsdg.arrays import Array, encode, groups
 from wsdg.cleaning.suspects import in_turn
 from wsdg.data.bags import resolve_bags
-from wsdg.data.dataset import Dataset
-from wsdg.data.duplicates import near_codes, repeated, row_codes
+from wsdg.data.dataset import NO_LABEL, Dataset
+from wsdg.data.duplicates import copy_codes, repeated
 from wsdg.data.inspection import SCOPES, duplicate_scope
 from wsdg.data.readers.sources import natural_key
 from wsdg.figures.style import class_colours
@@ -21,7 +21,6 @@ from wsdg.ui.text import count
 
 _VIEWS = {"classes": "Classes", "bags": "Bags", "duplicates": "Duplicates"}
 _ALL = ""  # no class has an empty name
-_PER_STRIP = 14
 
 
 def browse(dataset: Dataset) -> None:
@@ -52,20 +51,17 @@ def browse(dataset: Dataset) -> None:
     elif name:
         rows = np.flatnonzero((dataset.labels == name) & (dataset.test_mask == in_test))
         st.caption("In the order of their files or rows, which is taken as search rank.")
-        gallery(dataset, dataset.ids[rows], key="data class", captions=_captions(dataset, rows), per_page=48)
+        captions = _captions(dataset, rows)
+        gallery(dataset, dataset.ids[rows], key="data class", captions=captions, per_page=48, is_main=True)
     else:
         _classes(dataset, classes, in_test)
 
 
 def while_loading(preview: Dataset) -> None:
-    """The pictures that are being encoded, for all classes or for one."""
+    """The pictures that are being encoded."""
     st.caption(f"{count(len(preview), 'file')} found. You can look through them while they are encoded.")
-    classes = [_ALL, *sorted(preview.classes, key=natural_key)]
-    name = st.selectbox("Class", classes, format_func=lambda c: c or "All classes", width=240)
-    rows = (
-        np.flatnonzero(preview.labels == name) if name else in_turn(np.arange(len(preview)), preview.labels)
-    )
-    gallery(preview, preview.ids[rows], key="data preview", captions=preview.labels[rows])
+    rows = in_turn(np.arange(len(preview)), preview.labels)
+    gallery(preview, preview.ids[rows], key="data preview", is_main=True, order="Classes in turn")
 
 
 def _captions(dataset: Dataset, rows: Array) -> list[str]:
@@ -81,19 +77,21 @@ def _classes(dataset: Dataset, classes: list[str], in_test: bool) -> None:
         st.caption("This data has no pictures. Choose a class to list its samples.")
         st.dataframe(sizes.rename_axis(index="Class", columns=None), row_height=28, width="content")
         return
-    st.caption("The first samples of each class. Choose a class to see all of it, or click a picture.")
+    st.caption("The first samples of each class. Click one to enlarge, keep, drop or relabel it.")
     place, colours = st.container(), class_colours(dataset.classes)
+    names = [NO_LABEL] * bool((dataset.labels == NO_LABEL).any()) + classes
     shown = []
-    for name in classes[pager(classes, 10, key="data classes", nouns=("class", "classes"))]:
+    for name in names[pager(names, 10, key="data classes", nouns=("class", "classes"))]:
         ids = dataset.ids[(dataset.labels == name) & (dataset.test_mask == in_test)]
-        shown.append(Strip(ids[:_PER_STRIP], colours=colours[name], title=f"{name} · {len(ids):,}"))
+        title = f"{name or 'Without a label'} · {len(ids):,}"
+        shown.append(Strip(ids, colours=colours.get(name), title=title))
     with place:
-        strips(dataset, shown, key="data classes", layout="single")
+        strips(dataset, shown, key="data classes", layout="single", size=160)
 
 
 def _bag_rows(dataset: Dataset) -> list[Array]:
     """The training rows of each bag, class by class."""
-    rows = np.flatnonzero(~dataset.test_mask)
+    rows = np.flatnonzero(~dataset.test_mask & (dataset.labels != NO_LABEL))
     codes = encode(dataset.labels[rows])[1]
     bags = resolve_bags(None if dataset.bags is None else dataset.bags[rows], codes, 5)
     return [rows[bag] for bag in sorted(groups(bags), key=lambda bag: (codes[bag[0]], bag[0]))]
@@ -122,7 +120,7 @@ def _bags(dataset: Dataset, name: str) -> None:
 
 
 def _duplicate_rows(dataset: Dataset) -> list[Array]:
-    return repeated(near_codes(dataset.features, row_codes(dataset.features)))
+    return repeated(copy_codes(dataset))
 
 
 def _duplicates(dataset: Dataset, name: str) -> None:
@@ -131,9 +129,9 @@ def _duplicates(dataset: Dataset, name: str) -> None:
         return
     found = [rows for rows in found if name == _ALL or name in dataset.labels[rows]]
     if not found:
-        st.caption("No two samples here have the same features, or nearly the same.")
+        st.caption("No two samples here are the same, or nearly so.")
         return
-    st.caption("Samples whose features are the same or nearly so. The most harmful groups come first.")
+    st.caption("Samples that are the same or nearly so. The most harmful groups come first.")
     scoped = sorted(
         ((duplicate_scope(dataset, rows), rows) for rows in found),
         key=lambda pair: list(SCOPES).index(pair[0]),
@@ -142,7 +140,7 @@ def _duplicates(dataset: Dataset, name: str) -> None:
 
 
 def _groups(dataset: Dataset, members: list[Array], titles: list[str], noun: str) -> None:
-    """A page of groups, each a strip. Of a very large one, only the first 100 samples are drawn."""
+    """A page of groups, each a strip."""
     place, colours = st.container(), class_colours(dataset.classes)
     per_page = int(np.clip(120 // max(map(len, members)), 3, 16))
     page = pager(
@@ -150,10 +148,10 @@ def _groups(dataset: Dataset, members: list[Array], titles: list[str], noun: str
     )
     shown = [
         Strip(
-            dataset.ids[rows[:100]],
-            _captions(dataset, rows[:100]),
-            [colours.get(label, "") for label in dataset.labels[rows[:100]].tolist()],
-            title if len(rows) <= 100 else f"{title} · the first 100 of {len(rows):,}",
+            dataset.ids[rows],
+            _captions(dataset, rows),
+            [colours.get(label, "") for label in dataset.labels[rows].tolist()],
+            title,
         )
         for rows, title in zip(members[page], titles[page], strict=True)
     ]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -13,10 +14,21 @@ from wsdg.errors import UnavailableError
 from wsdg.store.request import Request
 from wsdg.ui import jobs, navigation, state
 from wsdg.ui.data import browser, loading
+from wsdg.ui.data.report import in_app_terms
 from wsdg.ui.job_queue import Job
 from wsdg.ui.shelf import LOADING
 from wsdg.ui.text import escape
 
+_ENCODINGS = {
+    "gbk": "Chinese",
+    "big5": "Traditional Chinese",
+    "shift_jis": "Japanese",
+    "cp949": "Korean",
+    "cp866": "Russian, in a zip",
+    "cp1251": "Russian, in a table",
+    "cp850": "Western, in a zip",
+    "cp1252": "Western, in a table",
+}
 _ROLE_TITLES = {
     "file_name": "File name",
     "features": "Features",
@@ -54,17 +66,38 @@ def _await_preview(load: Job) -> None:
 
 def _explain(error: Exception, request: Request, choice: ColumnChoice | None) -> None:
     show = st.warning if isinstance(error, ColumnError) else st.error
-    show(escape(_in_app_terms(str(error))), icon=":material/error:")
+    show(escape(in_app_terms(str(error))), icon=":material/error:")
     if isinstance(error, UnavailableError) and request.encoder != "pixels" and not request.cluster:
         retry = replace(request, encoder="pixels")
         st.button("Load with pixels instead", on_click=loading.start, args=(retry,), type="primary")
+    elif "text_encoding=" in str(error):
+        _encoding_picker(request, "failure")
     elif choice is not None and choice.candidates:
         _column_picker(request, choice, "failure")
 
 
-def _in_app_terms(message: str) -> str:
-    advice, found, _ = message.partition(" with columns={")
-    return f"{advice} below." if found else message
+def encoding_box(key: str, **widget: Any) -> str | None:
+    """Choose, or type, the encoding of text that is not UTF-8."""
+    return st.selectbox(
+        "Text encoding",
+        list(_ENCODINGS),
+        index=None,
+        format_func=lambda name: f"{name} ({_ENCODINGS[name]})" if name in _ENCODINGS else name,
+        placeholder="UTF-8",
+        accept_new_options=True,
+        help="Of a table, or of the names in a zip or folder. You may type any that Python knows.",
+        key=key,
+        width=260,
+        **widget,
+    )
+
+
+def _encoding_picker(request: Request, name: str) -> None:
+    def load() -> None:
+        loading.start(replace(request, reading=request.reading | {"text_encoding": st.session_state[key]}))
+
+    key = f"data encoding {name} {state.visit().work.id}"
+    encoding_box(key, on_change=load)
 
 
 def reading(dataset: Dataset) -> None:
@@ -74,6 +107,8 @@ def reading(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if "layout" in dataset.reading:
             _layout_picker(request, dataset)
+        if request is not None and any("text_encoding=" in warning for warning in dataset.warnings):
+            _encoding_picker(request, "success")
         if request is not None and request.is_on_disk:
             st.button(
                 "Load again",
@@ -116,6 +151,8 @@ def _column_picker(request: Request, choice: ColumnChoice, name: str) -> None:
     options = [None, *choice.candidates]
     key = f"data columns {name} {hash((*options, *choice.roles.values()))}"
     with st.form(key, border=name == "failure"):
+        if name == "failure":
+            st.markdown("**Columns**")
         picks = dict(request.reading.get("columns", {}))
         with st.container(horizontal=True):
             for role in [role for role in _ROLE_TITLES if role in choice.roles]:

@@ -1,25 +1,44 @@
 """What was loaded: the count of everything found, what was skipped and why, and the warnings."""
 
+import re
 from collections import Counter
 
 import pandas as pd
 import streamlit as st
 
 from wsdg.data.dataset import Dataset
-from wsdg.ui import state
+from wsdg.ui import navigation, state
 from wsdg.ui.text import count, escape
+
+_CONTROLS = (
+    (r"with columns=\{'(\w+)': None\}", r"by choosing (none) as the \1, under Columns"),
+    (r"with columns=\{.*?\}", "under Columns"),
+    ("with layout=", "under 'The folders were read as'"),
+    ("with text_encoding=", "under 'Text encoding'"),
+)
+
+
+def in_app_terms(message: str) -> str:
+    """Spell a remedy, which names an argument of ``load``, as the control of the Data page that sets it."""
+    for argument, control in _CONTROLS:
+        message = re.sub(argument, control, message)
+    return message
 
 
 def summary(dataset: Dataset) -> None:
     """The data set in a few lines."""
-    st.subheader(escape(dataset.name), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        st.subheader(escape(dataset.name), anchor=False, width="content")
+        navigation.link("outliers", "**Next: find the wrong labels**")
     n_skipped, n_test = len(dataset.skipped), int(dataset.test_mask.sum())
     balance = f"{len(dataset) + n_skipped:,} found = {len(dataset):,} loaded + {n_skipped:,} skipped"
     facts = [
         count(len(dataset.classes), "class", "classes"),
-        f"{len(dataset) - n_test:,} to train on, {f'{n_test:,} to test' if n_test else 'no test set'}",
+        f"{len(dataset.train):,} to train on, {f'{n_test:,} to test' if n_test else 'no test set'}",
         count(dataset.features.shape[1], "feature") + (f" from {dataset.encoder}" if dataset.encoder else ""),
     ]
+    if n_unlabelled := len(dataset) - len(dataset.train) - n_test:
+        facts.insert(2, f"{n_unlabelled:,} without a label")
     if dataset.kernel is not None:
         facts.append("a precomputed kernel")
     if dataset.domains is not None:
@@ -42,4 +61,4 @@ def findings(dataset: Dataset) -> None:
             st.dataframe(table, hide_index=True, row_height=28, height=min(40 + 28 * len(table), 210))
     if dataset.warnings:
         with st.expander(count(len(dataset.warnings), "warning"), expanded=True, icon=":material/warning:"):
-            st.markdown("\n".join(f"- {escape(warning)}" for warning in dataset.warnings))
+            st.markdown("\n".join(f"- {escape(in_app_terms(warning))}" for warning in dataset.warnings))

@@ -9,14 +9,15 @@ from wsdg.features.encoders import ENCODERS
 from wsdg.store.project_file import is_project
 from wsdg.store.request import Request
 from wsdg.ui import controls, jobs, saving, state
-from wsdg.ui.data import loading, recent
+from wsdg.ui.data import folder_upload, loading, recent
+from wsdg.ui.data.reading import encoding_box
 from wsdg.ui.shelf import LOADING
 from wsdg.ui.text import escape
 
 _SOURCES = {"folder": "Folder", "files": "Zip or table", "path": "Local path", "demo": "Demo"}
 _INVITATIONS = {
     "folder": "**Drop your folder** of pictures or clips, with a folder for each class or a table of labels.",
-    "files": "**Drop a zip** of pictures or clips, **or a table** of features, such as CSV, Parquet or .mat.",
+    "files": "**Drop a zip** or tar of pictures or clips, **or a table** of features: CSV, Parquet, .mat and more.",
     "path": "**Name a folder**, a zip, a table or a project. For many pictures this is the fastest way.",
 }
 
@@ -24,6 +25,8 @@ _INVITATIONS = {
 def choose_source() -> None:
     """Offer the sources beside the recent work, and start loading when asked."""
     works = recent.others()
+    with st.sidebar:  # where it takes no room
+        folder_upload.pack_folders()
     columns = st.columns([3, 2] if works else 1, border=True)
     with columns[0]:
         source = controls.choice(
@@ -66,10 +69,13 @@ def _own_data(source: str) -> None:
     if not clicked:
         return
     if not data:
-        st.info("First name a path." if source == "path" else "First choose the files to upload.")
+        st.info("First name a path." if source == "path" else "First drop the files, and let them upload.")
         return
-    request = Request.of_paths(data, test, **options) if source == "path" else Request(data, test, **options)
-    project = request.data if source == "path" else data[0][1] if len(data) == 1 else None
+    if source == "path":
+        request = Request.of_paths(data, test, **options)
+    else:
+        request = Request(folder_upload.unpacked(data), test and folder_upload.unpacked(test), **options)
+    project = request.data if source == "path" else data[0].getvalue() if len(data) == 1 else None
     if isinstance(project, str | bytes) and is_project(project):
         saving.open_project(project)
     else:
@@ -93,8 +99,10 @@ def _options() -> dict[str, Any]:
             width=200,
             help="The scheduler of a cluster that encodes the pictures.",
         )
+        encoding = encoding_box("data encoding", on_change=_forget_failure)
     st.caption(escape(ENCODERS[encoder]))
-    return {"encoder": encoder, "cluster": cluster.strip() or None if cluster else None}
+    reading = {"text_encoding": encoding} if encoding else {}
+    return {"encoder": encoder, "cluster": (cluster or "").strip() or None, "reading": reading}
 
 
 def _input(source: str, label: str, **widget: Any) -> Any:
@@ -111,7 +119,7 @@ def _input(source: str, label: str, **widget: Any) -> Any:
         key=f"{key} {state.visit().work.id}",  # empty again once they have loaded
         **{"on_change": _forget_failure, **widget},
     )
-    return [(file.name, file.getvalue()) for file in files] or None
+    return files or None
 
 
 def _forget_failure() -> None:

@@ -1,7 +1,6 @@
 """Beginning work on data that has just loaded, with whatever the visitor has already decided about it."""
 
 import io
-from contextlib import suppress
 from dataclasses import replace
 
 from wsdg.cleaning.matching import carry_over
@@ -18,36 +17,35 @@ from wsdg.ui.text import count
 
 def begin(data: Dataset, request: Request | None, choice: ColumnChoice | None) -> None:
     """Turn to the data: to the earlier work if that was on the very same, and else to a new one."""
-    fresh = Workspace(data, settings=state.lasting_settings(), request=request, choice=choice)
-    left, work, news = state.visit().work, Work(fresh), []
+    work, news = _work_on(Workspace(data, settings=state.lasting_settings(), request=request, choice=choice))
+    state.show(work)
+    if news:
+        state.visit().news = [news]
+
+
+def _work_on(fresh: Workspace) -> tuple[Work, str]:
+    """Go by the latest work that has a bearing on the data, and say what was taken from it."""
+    data = fresh.dataset
     for earlier in state.recent():
         is_related = earlier.n_decisions and (earlier.name == data.name or earlier.shares_files_with(data))
         if earlier.digest != data.digest and not is_related:
             continue
-        with suppress(WSDGError):
-            old = SHELF.open(earlier.id, state.owner(), is_local=state.is_local())
-            if earlier.digest == data.digest and old.workspace.demo is None:
-                work, news = (
-                    _same(old, fresh),
-                    ["You have worked on this very data before, and it is as you left it."],
-                )
-                break
-            fresh.review = carry_over(old.workspace.review, old.workspace.dataset, data)
-            if fresh.review.steps:
-                news = [_carried(len(fresh.review.decisions), earlier.n_decisions, earlier.name)]
-                break
-    if left is not work and left.workspace.review.steps and not news:
-        news = [f"Your work on {left.workspace.dataset.name} is kept under Recent work, on the Data page."]
-    state.show(work)
-    state.visit().news += news
-
-
-def _carried(carried: int, made: int, name: str) -> str:
-    others = f" The other {made - carried:,} have no place in this data." * (carried < made)
-    return (
-        f"{count(carried, 'decision')} carried over from your work on {name}.{others} "
-        "That work is kept under Recent work, on the Data page."
-    )
+        try:
+            work = SHELF.open(earlier.id, state.owner(), is_local=state.is_local())
+        except WSDGError as error:
+            fresh.notices.append(f"Your earlier work on {earlier.name} could not be carried over. {error}")
+            continue
+        if work.workspace.demo is not None:
+            continue
+        if earlier.digest == data.digest:
+            return _same(work, fresh), "You have worked on this very data before, and it is as you left it."
+        fresh.review = carry_over(work.workspace.review, work.workspace.dataset, data)
+        if carried := len(fresh.review.decisions):
+            left = max(earlier.n_decisions - carried, 0)
+            rest = f", and {left:,} had no place in this data" * bool(left)
+            told = f"{count(carried, 'decision')} carried over from your work on {earlier.name}{rest}."
+            return Work(fresh), f"{told} That work is under Recent work, on Data."
+    return Work(fresh), ""
 
 
 def _same(work: Work, fresh: Workspace) -> Work:

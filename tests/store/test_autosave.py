@@ -1,0 +1,117 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests import inputs
+from tests.saved_files import small_dataset
+from wsdg import load
+from wsdg.cleaning.review import DROP, KEEP, Decision, Review
+from wsdg.errors import DataError
+from wsdg.store.autosave import Autosave, saved_work
+from wsdg.store.journal import read_journal, write_journal
+from wsdg.store.request import Request
+from wsdg.store.workspace import Result, Workspace
+from wsdg.training.runs import train
+
+DATA = small_dataset()
+STEPS = st.none() | st.dictionaries(
+    st.sampled_from(["a", "b\n", "\udcff é"]), st.sampled_from([KEEP, DROP, Decision("relabel", "x\n")])
+)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.lists(st.lists(STEPS, max_size=3), min_size=1, max_size=5))
+def test_the_journal_follows_any_run_of_steps_and_undos(tmp_path_factory, rounds):
+    path, review, saved = tmp_path_factory.mktemp("journal") / "steps", Review(), None
+    for steps in rounds:
+        for step in steps:
+            review = review.undo() if step is None else review.decide(step)
+        write_journal(path, review, saved)
+        saved = review
+        assert read_journal(path) == (review, 0)
+
+
+def saved(folder, **parts):
+    workspace, autosave = Workspace(DATA, **parts), Autosave(folder)
+    autosave.save(workspace)
+    return workspace, autosave
+
+
+def decide(workspace, autosave, row):
+    workspace.review = workspace.review.decide({str(DATA.ids[row]): DROP})
+    autosave.save(workspace)
+
+
+def test_work_comes_back_and_a_decision_rewrites_neither_data_nor_results(tmp_path):
+    results = {"train": Result(train(DATA, "svm"), "inputs"), "view": Result([1, 2], "other")}
+    workspace, autosave = saved(tmp_path / "a", seed=4, settings={"x": [0.5, "y"]}, results=results)
+    before = {path: path.stat().st_ino for path in autosave.folder.iterdir() if path.name != "work.json"}
+    decide(workspace, autosave, 1)
+    decide(workspace, autosave, 2)
+    assert {path: path.stat().st_ino for path in before} == before and len(before) == 3
+
+    again = Autosave(tmp_path / "a").open()
+    assert (again.seed, again.settings, again.review) == (4, {"x": [0.5, "y"]}, workspace.review)
+    assert list(again.results) == ["train"] and again.results["train"].inputs == "inputs"
+    assert again.results["train"].value.dataset.media is again.dataset.media
+    assert again.dataset.media.original(DATA.ids[0]) == DATA.media.original(DATA.ids[0])
+    assert [(work.id, work.name, work.n_decisions) for work in saved_work(tmp_path)] == [("a", "pets", 2)]
+
+
+def test_a_cut_line_and_a_damaged_result_are_told_and_cost_nothing_else(tmp_path):
+    workspace, autosave = saved(tmp_path, results={"train": Result(train(DATA, "svm"))})
+    decide(workspace, autosave, 1)
+    with (tmp_path / "decisions.jsonl").open("a") as journal:
+        journal.write('\n[1, {"cat/3.p')
+    next(tmp_path.glob("*.result")).write_bytes(b"PK")
+
+    autosave = Autosave(tmp_path)
+    again = autosave.open()
+    assert (again.review, again.results, len(again.notices)) == (workspace.review, {}, 2)
+    decide(again, autosave, 2)
+    last = Autosave(tmp_path).open()
+    assert (len(last.review.steps), last.notices) == (2, [])
+
+
+def test_files_on_disk_are_not_copied_and_are_found_again(tmp_path):
+    files = inputs.pictures("ant", "bee")
+    root = inputs.write(tmp_path / "crawl", files)
+    request = Request.of_paths(str(root), None, "pixels")
+    Autosave(tmp_path / "work").save(Workspace(load(root, "pixels"), request=request))
+    assert files["ant/1.png"] not in (tmp_path / "work" / "data.wsdgproj").read_bytes()
+
+    media = Autosave(tmp_path / "work").open().dataset.media
+    root.rename(tmp_path / "away")
+    assert media.original("ant/1.png") is None and media.thumbnail("ant/1.png")
+    (tmp_path / "away").rename(root)
+    assert media.original("ant/1.png") == files["ant/1.png"] and media.folders == (root.resolve(),)
+
+
+def test_two_servers_on_one_work_both_keep_their_decisions(tmp_path):
+    first, second = saved(tmp_path / "a"), Autosave(tmp_path / "a")
+    decide(second.open(), second, 1)
+    decide(*first, 2)
+    reviews = [Autosave(tmp_path / work.id).open().review.decisions for work in saved_work(tmp_path)]
+    assert sorted(map(list, reviews)) == sorted([[DATA.ids[1]], [DATA.ids[2]]])
+
+
+def test_a_folder_that_was_removed_is_written_again_and_one_that_cannot_be_is_an_error(tmp_path):
+    workspace, autosave = saved(tmp_path / "a")
+    shutil.rmtree(tmp_path / "a")
+    decide(workspace, autosave, 1)
+    assert Autosave(tmp_path / "a").open().review == workspace.review
+    with pytest.raises(DataError, match="Cannot write"):
+        Autosave(tmp_path / "a" / "work.json" / "b").save(replace(workspace))
+
+
+def test_work_of_a_newer_version_is_left_alone(tmp_path):
+    saved(tmp_path / "a")
+    state = tmp_path / "a" / "work.json"
+    state.write_text(json.dumps(json.loads(state.read_text()) | {"version": 99}))
+    assert saved_work(tmp_path) == []
+    with pytest.raises(DataError, match="newer wsdg"):
+        Autosave(tmp_path / "a").open()
