@@ -1,7 +1,6 @@
 """The kept files of each format, which every later version must still open.
 
-`python -m tests.saved_files` writes those of the current format versions. Once a version has been released,
-leave its files as they are: raise the version and add new ones.
+`python -m tests.saved_files` adds those that the current format versions lack, and changes none that exist.
 """
 
 import io
@@ -14,13 +13,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from wsdg import METHODS, Dataset, save_model
+from wsdg import METHODS, Dataset
 from wsdg.cleaning.review import Decision, Review
 from wsdg.data.media import SourceMedia
 from wsdg.experiments.compare import Comparison, run_comparison
 from wsdg.experiments.sweeps import Sweep, run_sweep
-from wsdg.store.model_file import MODEL
+from wsdg.store import autosave
+from wsdg.store.model_file import MODEL, model_bytes
 from wsdg.store.project_file import PROJECT, project_bytes
+from wsdg.store.table import TABLE
 from wsdg.store.workspace import Result, Workspace
 from wsdg.training.runs import train
 
@@ -71,6 +72,11 @@ def rewritten(content, change):
     return file.getvalue()
 
 
+def stored_types():
+    """The part of the table that files depend on."""
+    return {name: sorted(stored.fields) for name, stored in TABLE.items()}
+
+
 def main():
     warnings.simplefilter("ignore")
     data = small_dataset()
@@ -80,8 +86,16 @@ def main():
     results["comparison"] = Result(run_comparison(data, Comparison(["wsdg"], seeds=1), n_jobs=1))
     review = Review().decide({str(data.ids[9]): Decision("relabel", "cat")})
     workspace = Workspace(data, seed=7, settings={"train.method": "wsdg"}, results=results, review=review)
-    save_model(runs["wsdg"].model, FOLDER / f"model-{MODEL.version}.wsdg")
-    (FOLDER / f"project-{PROJECT.version}.wsdgproj").write_bytes(project_bytes(workspace, originals=True))
+    files = {
+        f"model-{MODEL.version}.wsdg": model_bytes(runs["wsdg"].model),
+        f"project-{PROJECT.version}.wsdgproj": project_bytes(workspace, originals=True),
+        f"types-{PROJECT.version}.json": json.dumps(stored_types(), indent=0).encode(),
+    }
+    for name, content in files.items():
+        if not (FOLDER / name).exists():
+            (FOLDER / name).write_bytes(content)
+    if not (work := FOLDER / f"work-{autosave.VERSION}").exists():
+        autosave.Autosave(work).save(replace(workspace, results={"train": Result(runs["svm"], "inputs")}))
 
 
 if __name__ == "__main__":

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests import inputs
-from tests.saved_files import small_dataset
+from tests.saved_files import FOLDER, small_dataset
 from wsdg import load
 from wsdg.cleaning.review import DROP, KEEP, Decision, Review
 from wsdg.errors import DataError
-from wsdg.store.autosave import Autosave, saved_work
+from wsdg.store.autosave import VERSION, Autosave, saved_work
 from wsdg.store.journal import read_journal, write_journal
 from wsdg.store.request import Request
 from wsdg.store.workspace import Result, Workspace
@@ -115,3 +115,11 @@ def test_work_of_a_newer_version_is_left_alone(tmp_path):
     assert saved_work(tmp_path) == []
     with pytest.raises(DataError, match="newer wsdg"):
         Autosave(tmp_path / "a").open()
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_the_kept_work_still_opens(version, tmp_path):
+    work = Autosave(shutil.copytree(FOLDER / f"work-{version}", tmp_path / "work")).open()
+    assert (work.dataset.digest, work.seed, work.notices) == (DATA.digest, 7, [])
+    assert work.review.decisions == {DATA.ids[9]: Decision("relabel", "cat")}
+    assert work.results["train"].value.method == "svm" and saved_work(tmp_path)[0].n_decisions == 1

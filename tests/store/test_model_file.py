@@ -132,7 +132,7 @@ def test_files_name_no_module(saved):
     assert b"wsdg." not in zipfile.ZipFile(io.BytesIO(saved)).read("manifest.json")
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", range(1, MODEL.version + 1))
 def test_the_kept_model_file_still_predicts(version):
     model = load_model(FOLDER / f"model-{version}.wsdg")
     assert (model.predict(DATA.test.features) == DATA.test.labels).all()

@@ -67,7 +67,35 @@ def test_a_wrong_file_gets_a_clear_error(change, words):
         load_project(rewritten(project_bytes(Workspace(small_dataset())), change))
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda state: state.update(renamed=state.pop("predictions")),
+        lambda state: state.update(predictions={"array": 999}),
+        lambda state: state.update(model={"object": 0}, dataset={"object": 999}),
+    ],
+)
+@pytest.mark.parametrize("version", range(1, PROJECT.version + 1))
+def test_an_unreadable_result_is_told_and_costs_nothing_else(change, version):
+    def spoil(manifest):
+        change(next(state for name, state in manifest["objects"] if name == "Run"))
+
+    project = load_project(rewritten((FOLDER / f"project-{version}.wsdgproj").read_bytes(), spoil))
+    assert ["'auto' cannot be read" in notice for notice in project.notices] == [True]
+    assert "auto" not in project.results and "wsdg" in project.results
+    assert len(project.dataset) == 60 and len(project.review.decisions) == 1
+
+
+def test_a_project_holds_no_views_and_the_features_once():
+    data = replace(small_dataset().train, features=np.random.default_rng(0).random((45, 3000)))
+    run = run_reviewed(data, Plan("svm"), {})
+    saved = project_bytes(Workspace(data, results={"run": Result(run), "view": Result([object()])}))
+    again = load_project(saved)
+    assert list(again.results) == ["run"] and again.results["run"].value.dataset.digest == run.dataset.digest
+    assert len(saved) < 1.5 * len(project_bytes(Workspace(data)))
+
+
+@pytest.mark.parametrize("version", range(1, PROJECT.version + 1))
 def test_the_kept_project_still_opens_and_every_model_in_it_scores_as_it_did(version):
     project, data = load_project(FOLDER / f"project-{version}.wsdgproj"), small_dataset()
     assert project.dataset.ids.tolist() == data.ids.tolist()

@@ -2,12 +2,16 @@
 
 import ast
 import inspect
+import json
+import re
 from dataclasses import fields, is_dataclass
 
 import pytest
 
+from tests.saved_files import FOLDER, stored_types
 from wsdg import METHODS, make_method
-from wsdg.store.table import TABLE, stored_name
+from wsdg.store.project_file import PROJECT
+from wsdg.store.table import MODELS, TABLE, stored_name
 
 REMEDY = "Bring wsdg/store/table.py in line; docs/files.md says when that needs a migration."
 
@@ -37,3 +41,15 @@ def test_a_stored_class_has_the_fields_that_the_table_lists(name):
 
 def test_every_method_is_in_the_table():
     assert [method for method in METHODS if not stored_name(type(make_method(method)))] == []
+
+
+def test_the_table_changes_only_with_the_version():
+    kept = json.loads((FOLDER / f"types-{PROJECT.version}.json").read_bytes())
+    assert stored_types() == kept, "This changes the format. See 'Changing a stored type' in docs/files.md."
+
+
+def test_the_manual_lists_the_table():
+    manual = (FOLDER.parents[2] / "docs/files.md").read_text(encoding="utf-8").partition("### Stored types")[2]
+    rows = {name: re.findall(r"`(\w+)`", rest) for name, rest in re.findall(r"^\| `(\w+)` (.*)", manual, re.M)}
+    assert rows == {name: list(stored.fields) for name, stored in TABLE.items() if name not in MODELS}
+    assert [name for name in MODELS if f"`{name}`" not in manual] == []

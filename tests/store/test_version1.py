@@ -56,3 +56,12 @@ def test_a_saved_run_is_current_until_a_setting_changes(name):
     assert "stale" not in text(app) and workspace(app).results["train"].value is saved
     workspace(app).seed += 1
     assert "stale" in text(go(app, "train"))
+
+
+@pytest.mark.parametrize(("page", "name"), [("sweeps", "sweep"), ("compare", "comparison")])
+def test_a_saved_experiment_is_shown_without_running_again(page, name):
+    project = opened("visited")
+    saved = project.results[name].value
+    app = open_project(project, page)
+    assert workspace(app).results[name].value is saved and app.get("plotly_chart")
+    assert "stale" not in text(app) or page == "sweeps"

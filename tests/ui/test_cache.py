@@ -1,10 +1,14 @@
-from dataclasses import replace
+import re
+from dataclasses import field, make_dataclass, replace
+from pathlib import Path
 from functools import partial
 
 import numpy as np
 import pytest
 
+import wsdg
 from wsdg import load_demo
+from wsdg.store.fingerprint import fingerprint
 from wsdg.cleaning.retraining import run_reviewed
 from wsdg.training.plans import Plan
 from wsdg.ui.cache import cache_key, new_cache
@@ -35,3 +39,18 @@ def test_the_cache_forgets_the_oldest_results_by_their_size():
     for name in "abc":
         cache.put(name, {"weights": np.zeros(1_000_000, dtype=np.uint8)})
     assert [cache.find(name) is not None for name in "abc"] == [False, True, True]
+
+
+def test_a_fingerprint_outlasts_a_move_and_a_new_field():
+    def setting(module, *added):
+        cls = make_dataclass("Setting", [("eta", float), *added])
+        cls.__module__ = module
+        return cls(0.5)
+
+    assert fingerprint(setting("here")) == fingerprint(setting("there", ("cap", int, field(default=3))))
+
+
+def test_only_one_module_reaches_into_streamlit():
+    reach = re.compile(r"^(from|import) streamlit\.|data-testid", re.M)
+    files = [path for path in Path(wsdg.__file__).parent.rglob("*.*") if path.suffix in (".py", ".js", ".css")]
+    assert [path.name for path in files if reach.search(path.read_text(encoding="utf-8"))] == ["internals.py"]

@@ -16,7 +16,7 @@ from wsdg.ui.text import escape
 _JOB = "download "
 STYLE = """
 .st-key-tray { position: fixed; right: 1.5rem; bottom: 1.5rem; z-index: 1000; width: min(30rem, 90vw); }
-.st-key-tray > div { background: Canvas; padding: 0.6rem; border-radius: 0.5rem; box-shadow: 0 2px 12px #0005; }
+.st-key-tray > div { background: Canvas; padding: 0.6rem; border-radius: 8px; box-shadow: 0 2px 12px #0005; }
 """
 # The button may be drawn a moment after this script, and must be pressed once however often that runs.
 _PRESS = """<script>(() => {{

@@ -15,7 +15,7 @@ from wsdg.store.saved_media import SavedMedia
 from wsdg.store.workspace import Workspace
 from wsdg.ui import jobs, state
 from wsdg.ui.downloads import Made, download_button, file_name, moment
-from wsdg.ui.text import escape
+from wsdg.ui.text import duration, escape
 
 _OPENING, _WRITING = "project.opening", "project.writing"
 _ENDING = ".wsdgproj"
@@ -43,7 +43,8 @@ def save_and_open() -> None:
     if work.trouble:
         st.warning(f"This work is not being saved. {escape(work.trouble)}")
     elif work.is_own:
-        st.caption("Saved as you work." if work.autosave else "Kept for two hours after you leave.")
+        kept = f"Kept for {duration(state.graces()[1])} after you leave."
+        st.caption("Saved as you work." if work.autosave else kept)
 
 
 def open_project(source: bytes | str) -> None:

@@ -6,7 +6,6 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
@@ -15,11 +14,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from wsdg.paths import home_folder
 from wsdg.ui import internals
 from wsdg.ui.shelf import SHELF
-from wsdg.ui.state import COOKIE
+from wsdg.ui.state import COOKIE, graces
 
 SAVE_EVERY_SECONDS = 0.2
-# Work that is in memory only is kept this many times as long as a closed tab: two hours by default.
-LONG_GRACE = 16
 
 
 def _name_browsers(app: ASGIApp) -> ASGIApp:
@@ -52,9 +49,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     """Look after the server for as long as it runs."""
     internals.quieten_log()
     SHELF.home = home_folder() / "work"
-    # Half of Streamlit's own time limit, past which it forgets a session without freeing its uploads.
-    grace = st.get_option("server.disconnectedSessionTTL") / 2
-    tasks = [asyncio.create_task(_keep_saving()), asyncio.create_task(_keep_releasing(grace))]
+    tasks = [asyncio.create_task(_keep_saving()), asyncio.create_task(_keep_releasing(*graces()))]
     try:
         yield
     finally:
@@ -69,10 +64,10 @@ async def _keep_saving() -> None:
         await asyncio.to_thread(SHELF.save)
 
 
-async def _keep_releasing(grace: float) -> None:
+async def _keep_releasing(grace: float, long_grace: float) -> None:
     while True:
         await asyncio.sleep(grace / 10)
-        released = SHELF.release(internals.shown_work(), grace, LONG_GRACE * grace)
+        released = SHELF.release(internals.shown_work(), grace, long_grace)
         if internals.close_abandoned_tabs(grace) or released:
             await asyncio.sleep(grace / 10)  # cancelled jobs need a moment to let go
             gc.collect()

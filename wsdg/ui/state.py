@@ -145,6 +145,13 @@ def owner() -> str:
     return st.session_state["owner"]
 
 
+def graces() -> tuple[float, float]:
+    """For how many seconds a closed tab is kept, and work that is in memory only."""
+    # Past its own time limit, Streamlit forgets a session without freeing its uploads.
+    limit = st.get_option("server.disconnectedSessionTTL")
+    return limit / 2, limit * 8
+
+
 def is_local() -> bool:
     """Whether the visitor is at the server's own machine, and so may name its paths or a cluster.
 

@@ -19,7 +19,7 @@ def duration(seconds: float) -> str:
         return f"about {max(5, 5 * round(seconds / 5))} seconds"
     if seconds < 5400:
         return f"about {count(round(seconds / 60), 'minute')}"
-    return f"about {seconds / 3600:.1f} hours"
+    return f"about {round(seconds / 3600, 1):g} hours"
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

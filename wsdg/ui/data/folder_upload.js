@@ -1,8 +1,7 @@
 // Packs a folder that is dropped on, or picked in, an uploader of the Data page; see folder_upload.py.
-(() => {
+function packFolders(partBytes) {
   if (window.packsFolders) return;
   window.packsFolders = true;
-  const PART_BYTES = 100e6;
   const isOurs = (event) => event.target.closest?.('[class*="st-key-data-f"]');
 
   async function filesIn(entry) {
@@ -19,7 +18,7 @@
     const parts = [[]];
     let bytes = 0;
     for (const named of files) {
-      if (bytes && bytes + named[1].size > PART_BYTES) {
+      if (bytes && bytes + named[1].size > partBytes) {
         parts.push([]);
         bytes = 0;
       }
@@ -56,4 +55,4 @@
 
   document.addEventListener("drop", onDrop, true);
   document.addEventListener("change", onPick, true);
-})();
+}

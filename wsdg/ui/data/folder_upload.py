@@ -1,7 +1,7 @@
 """Uploading a folder as a few large files, which the script beside this one packs in the browser.
 
 Streamlit's uploader loses the paths in a folder that is dropped, and with them the classes, and it needs
-minutes for some hundred files. A part is one line of JSON, with each file's path and size, and then the files.
+minutes for some hundred files. A part is a line of JSON with each file's path and size, and then the files.
 """
 
 import json
@@ -18,7 +18,8 @@ _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 def pack_folders() -> None:
     """Have the uploaders whose keys begin with "data f" pack the folders that they are given."""
-    st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+    part_bytes = min(100, st.get_option("server.maxUploadSize")) * 900_000
+    st.html(f"<script>({_SCRIPT})({part_bytes})</script>", unsafe_allow_javascript=True)
 
 
 def unpacked(uploads: Sequence[Any]) -> list[tuple[str, bytes]]:

@@ -17,7 +17,7 @@ from wsdg.ui.text import escape
 _SOURCES = {"folder": "Folder", "files": "Zip or table", "path": "Local path", "demo": "Demo"}
 _INVITATIONS = {
     "folder": "**Drop your folder** of pictures or clips, with a folder for each class or a table of labels.",
-    "files": "**Drop a zip** or tar of pictures or clips, **or a table** of features: CSV, Parquet, .mat and more.",
+    "files": "**Drop a zip** or tar of pictures or clips, **or a table** of features, such as a CSV.",
     "path": "**Name a folder**, a zip, a table or a project. For many pictures this is the fastest way.",
 }
 
