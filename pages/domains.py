@@ -4,11 +4,11 @@ import streamlit as st
 
 from wsdg.training.splits import needs_holdout, with_holdout
 from wsdg.ui import forms, navigation, state
-from wsdg.ui.domains import panels as domain_panels
+from wsdg.ui.domains import measures, panels, sample_map
 
 navigation.header(
     "Domains",
-    "Find the hidden styles or sources that cut across the classes. WSDG trains on the ones chosen here.",
+    "Find the hidden styles or sources that cut across the classes. Then train a model on them.",
 )
 samples = with_holdout(state.dataset()).train
 
@@ -18,17 +18,21 @@ if needs_holdout(state.dataset()):
     st.caption("The quarter of each class that is held out for testing is not shown.")
 
 with st.container():
-    domains = domain_panels.discovered("domains", samples, choice)
+    domains = panels.discovered("domains", samples, choice)
 if domains is None:
     navigation.stop()
 
-domain_panels.sample_map_panel(samples, domains)
-domain_panels.domain_galleries(samples, domains)
-domain_panels.agreement(samples, domains)
+with st.container():
+    stability = panels.trust(samples, domains, choice)
+panels.domain_strips(samples, domains, stability)
+sample_map.show(samples, domains)
 
 left, right = st.columns(2, gap="medium")
 with left:
-    domain_panels.count_panel(samples, choice)
+    measures.count_panel(samples, choice)
 with right:
-    domain_panels.smmd_panel(samples, choice)
-navigation.link("train", "Next: train a model")
+    measures.smmd_panel(samples, choice)
+if st.button("Next: train a model on these domains", type="primary", icon=":material/model_training:"):
+    forms.train_on_domains(choice)
+    state.workspace().results.pop("train", None)  # so that Train starts at once, as on a first visit
+    navigation.switch("train")

@@ -2,12 +2,14 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from sklearn.metrics import adjusted_rand_score
 
 from tests.planted import planted
 from wsdg import WSDG, WSDGError, discover_domains, load_demo
 from wsdg.arrays import unit_rows
-from wsdg.domains.comparison import compare_smmd
 from wsdg.domains.selection import suggest_n_domains
 from wsdg.domains.smmd import hard_weights, smmd
 
@@ -50,11 +52,17 @@ def test_auto_is_not_misled_by_a_wider_split_that_each_class_has_to_itself(seed)
     assert adjusted_rand_score(domain, found.labels) > 0.9
 
 
-@pytest.mark.parametrize("X", [np.ones((12, 3)), np.zeros((12, 1)), np.eye(12), np.eye(2)[np.arange(12) % 2]])
-@pytest.mark.parametrize("n_domains", [2, 6])
-def test_auto_takes_rows_with_nothing_to_split(X, n_domains):
-    found = discover_domains(X, np.arange(12) % 2, n_domains, "auto")
-    assert found.weights.shape == (12, n_domains)
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.data())
+def test_auto_takes_copies_zero_rows_and_tiny_classes(data):
+    n_domains = data.draw(st.integers(2, 5))
+    sizes = data.draw(st.lists(st.integers(n_domains, 8), min_size=2, max_size=12))
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    kind, shape = data.draw(st.sampled_from([np.float32, np.float64])), (3, data.draw(st.integers(1, 4)))
+    distinct = data.draw(arrays(kind, shape, elements=st.sampled_from([0, 1, -2, 2**-20, 2**10])))
+    X = distinct[data.draw(arrays(int, len(y), elements=st.integers(0, 2)) | st.just(y % 3))]
+    found = discover_domains(X, y, n_domains, "auto", normalize=data.draw(st.booleans()))
+    assert found.weights.shape == (len(y), n_domains)
     np.testing.assert_allclose(found.weights.sum(axis=0), 1)
 
 
@@ -99,11 +107,9 @@ def test_cross_validation_counts_domains_in_which_the_classes_differ():
     assert count.scores[3] > count.scores[1] + 0.3
 
 
-def test_smmd_three_ways():
+def test_columns_in_different_units_give_the_domains_that_a_model_finds():
     data = planted()
-    model = WSDG().fit(data.X, data.y)
-    table = compare_smmd(data.X, data.y, model.domain_weights_, model.confidence_)
-    B = model.domain_weights_ * model.confidence_[:, None]
-    first, second = (B / B.sum(axis=0)).T @ unit_rows(data.X)
-    assert table["WSDG"] == pytest.approx(2 * np.sum((first - second) ** 2))
-    assert table["Hoffman"] < table["Gong"] < table["WSDG"]
+    X = data.X * np.geomspace(1, 1e6, 24)[np.random.default_rng(0).permutation(24)]
+    found = discover_domains(X, data.y, method="auto")
+    assert adjusted_rand_score(data.domain, found.labels) > 0.9
+    np.testing.assert_allclose(WSDG(discovery="auto").fit(X, data.y).domain_weights_, found.weights)

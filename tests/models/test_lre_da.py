@@ -1,5 +1,9 @@
 import numpy as np
 import pytest
+from sklearn import config_context
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from tests.estimator_checks import run_estimator_checks
 from tests.planted import planted
@@ -57,3 +61,21 @@ def test_a_large_target_is_sampled_and_a_single_one_will_do(monkeypatch):
 def test_a_missing_or_mismatched_target_is_explained(target, message):
     with pytest.raises(WSDGError, match=message):
         LRESVMDA().fit(DATA.X, DATA.y, X_target=target)
+
+
+def test_a_pipeline_transforms_the_target_like_the_source():
+    X, target = 50 + 9 * DATA.X, 50 + 9 * DATA.X_test[:70]
+    scale = StandardScaler().fit(X).transform
+    by_hand = LRESVMDA().fit(scale(X), DATA.y, X_target=scale(target))
+    pipeline = make_pipeline(StandardScaler(), LRESVMDA(), transform_input=["X_target"])
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(pipeline, {"lresvmda__C": [1.0]}, cv=2).fit(X, DATA.y, X_target=target)
+    np.testing.assert_allclose(search.decision_function(target), by_hand.decision_function(scale(target)))
+
+
+@pytest.mark.parametrize(("routing", "name"), [(False, "lresvmda__X_target"), (True, "X_target")])
+def test_a_pipeline_that_would_skip_the_target_is_refused(routing, name):
+    with config_context(enable_metadata_routing=routing):
+        make_pipeline("passthrough", LRESVMDA()).fit(DATA.X, DATA.y, **{name: DATA.X_test})
+        with pytest.raises(WSDGError, match="transform_input"):
+            make_pipeline(StandardScaler(), LRESVMDA()).fit(DATA.X, DATA.y, **{name: DATA.X_test})

@@ -7,7 +7,7 @@ import pytest
 from tests.app import button, open_page, pictures, settle, text, workspace
 from tests.planted import table
 from wsdg import load_demo
-from wsdg.ui.learn.lessons import LESSONS
+from wsdg.ui.learn.syllabus import LESSONS
 from wsdg.views.likelihood import class_view, rank_path
 
 
@@ -52,16 +52,26 @@ def test_algorithm_1_steps_forward_and_back(source):
 
 def test_the_playground_takes_the_visitors_own_data():
     app = open_page("learn", table(), settings={"learn.data": "flattened"})
-    assert int(re.search(r"WSDG: (\d+)%", text(app))[1]) > 80
+    assert int(re.search(r"WSDG: (\d+)\.\d%", text(app))[1]) > 80
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_each_lesson_shows_where_it_does_not_help(name):
-    app = open_page("learn", settings={"learn.view": "lessons", "learn.lesson": name})
-    start = text(app)
+def test_each_lesson_asks_first_then_shows_and_shows_where_it_does_not_help(name):
+    app, lesson = open_page("learn", settings={"learn.view": "lessons", "learn.lesson": name}), LESSONS[name]
+    assert lesson.question in text(app)
+    assert not app.metric and "Why." not in text(app)
+    answer = lesson.answers["same" if name == "rank" else "more"]
+    button(app, answer).click()
+    start = text(settle(app))
+    assert f"**{answer}.**" in start and "As you predicted" in start
     button(app, "Show me").click()
-    assert text(settle(app)) != start
-    for setting, value in LESSONS[name].failing.items():
+    assert f"**{answer}.**" not in text(settle(app))
+    for setting, value in lesson.failing.items():
         assert workspace(app).settings[f"learn.{name}.{setting}"] == value
     button(app, "Back to the start").click()
-    assert text(settle(app)) == start
+    assert f"**{answer}.**" in text(settle(app))
+
+
+def test_a_wrong_prediction_is_named():
+    app = open_page("learn", settings={"learn.view": "lessons", "learn.bags.guess": "less"})
+    assert "You predicted: a single point" in text(app)

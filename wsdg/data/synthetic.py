@@ -8,8 +8,8 @@ from wsdg.arrays import Array
 from wsdg.checks import check_choice, check_count, check_number
 from wsdg.data.dataset import Dataset
 
-SHAPES = {"arcs": ("cat", "dog"), "triangle": ("cat", "dog", "fox")}
-NOISE_KINDS = ("other class", "between", "far away")
+SHAPES = {"arcs": ("cat", "dog"), "triangle": ("cat", "dog", "fox"), "pair": ("cat", "dog")}
+NOISE_KINDS = ("other class", "between", "far away", "second meaning")
 SPREADS = ("evenly", "at random", "whole bags")
 TRAINING_PER_CLASS = 60
 TEST_PER_CLASS = 100
@@ -22,17 +22,19 @@ class Scene:
 
     Attributes
     ----------
-    shape : {"arcs", "triangle"}
-        Two classes on arcs round one centre, along which a domain moves them; or three classes at the
-        corners of a triangle, which a domain slides sideways.
+    shape : {"arcs", "triangle", "pair"}
+        Two classes on arcs round one centre, along which a domain moves them; three classes at the corners
+        of a triangle, which a domain slides sideways; or two side by side, which a domain slides upwards.
     n_domains, gap : int, float
         The seen domains lie evenly from ``-gap`` to ``gap``; a single one lies at 0.
     shift : float
         Where the unseen domain of the test rows lies.
     noise : float
         The share of each class's training rows that are wrong.
-    noise_kind : {"other class", "between", "far away"}
+    noise_kind : {"other class", "between", "far away", "second meaning"}
         A wrong row shows the next class, or is off-topic: in the middle, or far out on its domain's side.
+        With a second meaning, only the first class has wrong rows. They are off-topic, and look like the next
+        class in the unseen domain. Their honest text is "digger", and all other text "pet".
     spread : {"evenly", "at random", "whole bags"}
         How the wrong rows fall into bags.
     honest_text : float
@@ -70,20 +72,26 @@ def make_scene(scene: Scene) -> Dataset:
     wrong = np.zeros(len(codes), dtype=bool)
     for rows in np.split(np.arange(n_train), len(names)):
         wrong[rows] = _wrong(bag[rows], luck[rows], scene)
+    if is_pun := scene.noise_kind == "second meaning":
+        wrong &= codes == 0
+        place[wrong] = scene.shift
 
     off_topic = wrong & (scene.noise_kind != "other class")
     truth = np.where(wrong, (codes + 1) % len(names), codes)
     points = _centres(scene.shape, truth, place) + jitter
-    strays = 2 * jitter + np.outer(np.sign(place), [3.2, 0]) * (scene.noise_kind == "far away")
-    points[off_topic] = strays[off_topic]
+    if not is_pun:
+        strays = 2 * jitter + np.outer(np.sign(place), [3.2, 0]) * (scene.noise_kind == "far away")
+        points[off_topic] = strays[off_topic]
     shows = np.where(off_topic, "", names[truth])
+    is_honest = honesty < scene.honest_text
+    texts = np.where(is_honest & wrong, "digger", "pet") if is_pun else np.where(is_honest, shows, guesses)
     return Dataset(
         ids=np.char.mod("point %d", np.arange(1, len(codes) + 1)),
         features=points,
         labels=names[codes],
         bags=np.where(is_test, "", np.char.add(names[codes], np.char.mod(" %d", bag + 1))),
         domains=np.where(is_test, "unseen", np.char.mod("seen %d", domain + 1)),
-        texts=np.where(honesty < scene.honest_text, shows, guesses),
+        texts=texts,
         true_labels=shows,
         is_test=is_test,
         name=scene.shape,
@@ -113,5 +121,7 @@ def _centres(shape: str, codes: Array, place: Array) -> Array:
     if shape == "arcs":
         radius = 1 + 1.1 * codes
         return np.column_stack([radius * np.sin(place), radius * np.cos(place) - 1])
+    if shape == "pair":
+        return np.column_stack([2.0 * codes - 1, place])
     angle = np.pi / 2 + 2 * np.pi / 3 * codes
     return 1.3 * np.column_stack([np.cos(angle) + place / 2, np.sin(angle)])

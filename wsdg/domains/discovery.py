@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array, check_random_state
 
-from wsdg.arrays import Array, Seed, unit_rows
+from wsdg.arrays import Array, Seed
 from wsdg.checks import check_choice, check_count, check_finite, check_labels, check_number
 from wsdg.data.dataset import NO_LABEL, Dataset
+from wsdg.data.units import comparable_rows
 from wsdg.domains.residuals import cluster_residuals
 from wsdg.domains.smmd import hard_weights
 from wsdg.domains.space import Space
@@ -91,7 +92,7 @@ def discover_domains(
         clustering. ``auto`` is the most reliable under label noise.
     kernel : {"linear", "rbf", "precomputed"}
     normalize : bool
-        Scale each row to length one first.
+        Scale each row to length one first, as the classifiers do.
     cap : float, optional
         For ``mmd``: the most weight that one sample may hold, as a multiple of an even share. 1 gives
         domains of equal size and 2 nearly so. The paper has no such cap.
@@ -125,7 +126,7 @@ def discover_domains(
     classes, codes = check_labels(y, len(X))
     check_domain_count(n_domains, classes, codes)
     rng = check_random_state(random_state)
-    space = Space(unit_rows(X) if normalize and kernel != "precomputed" else X, kernel, rng)
+    space = Space(comparable_rows(X) if normalize and kernel != "precomputed" else X, kernel, rng)
     weights = find_weights(space, codes, n_domains, method, rng, cap)
     return Domains(weights.argmax(axis=1), weights, smmd_of(space.gram, weights))
 

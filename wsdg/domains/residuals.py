@@ -17,6 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from wsdg.arrays import Array
 from wsdg.domains.styles import Styles, effects, find_styles, one_hot
 from wsdg.progress import report
+from wsdg.threads import one_thread
 
 _MAX_NODES = 1200
 _NEIGHBOURS = 0.06  # the share of the samples over which a link's weight falls by a factor of e
@@ -48,7 +49,7 @@ def _first_split(styles: Styles, n_domains: int, rng: np.random.RandomState) -> 
     roots = np.sqrt(links.sum(axis=1))
     walk = links / np.outer(roots, roots) - np.outer(roots, roots) / (roots @ roots)
     vectors = eigh(walk, subset_by_index=[len(nodes) - n_domains + 1, len(nodes) - 1])[1]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # too few distinct rows
+    with one_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # equal rows
         cut = KMeans(n_domains, n_init=5, random_state=rng).fit_predict(vectors / roots[:, None])
     labels = _nearest(styles.directions, effects(one_hot(cut), directions, np.ones(len(nodes))))
     labels[nodes] = cut

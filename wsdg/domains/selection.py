@@ -8,8 +8,9 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import cross_val_predict
 from sklearn.utils import check_random_state
 
-from wsdg.arrays import Array, Seed, groups, unit_rows
+from wsdg.arrays import Array, Seed, groups
 from wsdg.checks import check_count, check_labels
+from wsdg.data.units import comparable_rows
 from wsdg.domains.discovery import discover_domains
 from wsdg.kernels import narrow
 from wsdg.progress import monitor, report
@@ -36,7 +37,7 @@ def suggest_n_domains(
     some class scores zero. Beyond 5,000 samples, an equal share of each class is used.
     """
     check_count("max_domains", max_domains)
-    X = np.asarray(X, dtype=np.float32)
+    X = comparable_rows(np.asarray(X, dtype=np.float32))
     codes = check_labels(y, len(X))[1]
     rng = check_random_state(random_state)
     share = _MAX_SAMPLES / len(X)
@@ -62,7 +63,7 @@ def _accuracy_within(X: Array, codes: Array, labels: Array, count: int, rng: np.
         smallest = np.bincount(codes[rows], minlength=codes.max() + 1).min()
         if smallest < 2:
             return 0.0
-        points = narrow(unit_rows(X[rows]))
+        points = narrow(X[rows])
         guesses = cross_val_predict(RidgeClassifier(), points, codes[rows], cv=min(_FOLDS, int(smallest)))
         right += int((guesses == codes[rows]).sum())
     return right / len(X)

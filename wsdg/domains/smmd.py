@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from wsdg.arrays import Array, unit_rows
+from wsdg.arrays import Array
+from wsdg.data.units import comparable_rows
 from wsdg.solvers.gram import FeatureGram
 from wsdg.solvers.reshaping import smmd_of
 
@@ -10,7 +11,7 @@ from wsdg.solvers.reshaping import smmd_of
 def smmd(X: Array, weights: Array, *, normalize: bool = True) -> float:
     """Sum the squared distances between the domains' weighted means, over ordered pairs of domains."""
     X = np.asarray(X, dtype=np.result_type(X, np.float32))
-    return smmd_of(FeatureGram(unit_rows(X) if normalize else X), weights)
+    return smmd_of(FeatureGram(comparable_rows(X) if normalize else X), weights)
 
 
 def hard_weights(labels: Array, n_domains: int) -> Array:

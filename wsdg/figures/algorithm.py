@@ -1,10 +1,15 @@
 """Figures of Algorithm 1 part of the way through. Their axes stay still from one step to the next."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import plotly.graph_objects as go
 
 from wsdg.arrays import Array
+from wsdg.figures.plane import add_points, add_rings
 from wsdg.figures.style import KEPT, NEUTRAL, styled
+from wsdg.views.playground import Match, wrong_rows
+from wsdg.views.walk import steps_of
 
 _HEIGHT = 165
 
@@ -43,8 +48,25 @@ def objective_figure(objective: Array, step: int) -> go.Figure:
     return styled(go.Figure([later, done]), _HEIGHT, xaxis=_plane_axis(len(x)), yaxis=yaxis, showlegend=False)
 
 
-def boundary_figure(low: float, high: float) -> go.Figure:
-    """A frame for each sample's score for its label against that of its best rival; the diagonal divides."""
+def scores_figure(
+    played: Match, rows: Array, stages: Array, step: int, colours: Mapping[str, str]
+) -> go.Figure:
+    """Samples by their label's score and their best rival's, from :func:`wsdg.views.walk.class_stages`."""
+    own, now = played.data.train.take(rows), steps_of(played)[step]
+    figure = _diagonal_figure(stages.min(), stages.max())
+    add_points(
+        figure,
+        stages[step],
+        own.ids,
+        own.labels,
+        colours,
+        wrong=wrong_rows(own),
+        confidence=now.confidence[rows],
+    )
+    return add_rings(figure, stages[step][~now.plane[rows]], "dropped by the new h")
+
+
+def _diagonal_figure(low: float, high: float) -> go.Figure:
     pad = 0.06 * (high - low) or 1.0
     ends = [low - pad, high + pad]
     diagonal = go.Scatter(x=ends, y=ends, mode="lines", line_color=NEUTRAL, name="boundary", hoverinfo="skip")

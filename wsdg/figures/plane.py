@@ -1,6 +1,6 @@
 """Points in the plane: decision regions, bags, and the means of domains."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
@@ -9,11 +9,13 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 from scipy.spatial import ConvexHull
 
-from wsdg.arrays import Array, groups
+from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
 from wsdg.figures.style import NEUTRAL, plain, styled
+from wsdg.views.playground import Regions
 
-_GRID = 70
+HEIGHT = 380
+_INK = "#1B2430"
 
 
 def _faint(colour: str, opacity: float) -> str:
@@ -22,38 +24,46 @@ def _faint(colour: str, opacity: float) -> str:
 
 def point_sizes(confidence: Array) -> Array:
     """Marker sizes whose area grows with htilde, and which stay visible at zero."""
-    return np.sqrt(14 + 110 * confidence)
+    return np.sqrt(25 + 130 * confidence)
 
 
-def regions_figure(
-    data: Dataset, scores: Callable[[Array], Array], colours: Mapping[str, str], height: int = 400
-) -> go.Figure:
-    """The region in which each of the training classes scores best, in a frame round all of the data."""
-    low, high = data.features.min(axis=0), data.features.max(axis=0)
-    centre, half = (low + high) / 2, (high - low) / 2 + 0.2
-    # The regions reach beyond the data, because equal scales widen one axis to fill the frame.
-    xs, ys = (np.linspace(middle - 2.2 * half.max(), middle + 2.2 * half.max(), _GRID) for middle in centre)
-    values = scores(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
-    figure = go.Figure()
-    for code, name in enumerate(data.train.classes):
-        lead = values[:, code] - np.delete(values, code, axis=1).max(axis=1)
+def plane_figure(data: Dataset, height: int = HEIGHT) -> go.Figure:
+    """An empty frame round all of the data, with equal scales."""
+    low, high = data.features.min(axis=0) - 0.2, data.features.max(axis=0) + 0.2
+    xaxis, yaxis = (
+        {"visible": False, "fixedrange": True, "range": ends} for ends in zip(low, high, strict=True)
+    )
+    return styled(
+        go.Figure(),
+        height,
+        xaxis=xaxis,
+        yaxis={**yaxis, "scaleanchor": "x"},
+        legend={
+            "itemsizing": "constant",
+            "bgcolor": "rgba(0,0,0,0)",
+            "itemclick": False,
+            "itemdoubleclick": False,
+        },
+        margin_pad=0,
+        plot_bgcolor=_faint(NEUTRAL, 0.08),
+        showlegend=True,
+    )
+
+
+def add_regions(figure: go.Figure, regions: Regions, colours: Mapping[str, str]) -> go.Figure:
+    """Fill the plane with the colour of the class that wins there."""
+    for name, lead in regions.leads.items():
         figure.add_contour(
-            x=xs,
-            y=ys,
-            z=lead.reshape(_GRID, _GRID).astype(np.float32),
+            x=regions.xs,
+            y=regions.ys,
+            z=lead,
             contours={"type": "constraint", "operation": "<", "value": 0},
-            fillcolor=_faint(colours[name], 0.16),
-            line={"color": NEUTRAL, "width": 1.5, "smoothing": 0},
+            fillcolor=_faint(colours[name], 0.3),
+            line={"color": "white", "width": 2, "smoothing": 0},
             hoverinfo="skip",
             showlegend=False,
         )
-    xaxis, yaxis = (
-        {"visible": False, "fixedrange": True, "range": [middle - reach, middle + reach]}
-        for middle, reach in zip(centre, half, strict=True)
-    )
-    return styled(
-        figure, height, xaxis=xaxis, yaxis={**yaxis, "scaleanchor": "x"}, legend_itemsizing="constant"
-    )
+    return figure
 
 
 def add_points(
@@ -65,9 +75,10 @@ def add_points(
     *,
     wrong: Array,
     confidence: Array | None = None,
+    size: int = 8,
 ) -> go.Figure:
     """Samples coloured by name, sized by any ``confidence``, and crossed where ``wrong``."""
-    sizes = np.full(len(ids), 8) if confidence is None else point_sizes(confidence)
+    sizes = np.full(len(ids), size) if confidence is None else point_sizes(confidence)
     notes = np.full(len(ids), "") if confidence is None else np.char.mod(", h̃ = %.2f", confidence)
     for name in np.unique(names):
         for is_wrong, symbol in ((False, "circle"), (True, "x")):
@@ -83,29 +94,28 @@ def add_points(
                 showlegend=not is_wrong,
                 mode="markers",
                 marker={"color": colours[name], "size": sizes[rows], "symbol": symbol, "line_width": 0},
-                unselected_marker_opacity=0.7,
+                marker_opacity=0.9,
+                unselected_marker_opacity=0.9,
             )
     return figure
 
 
-def add_unseen(figure: go.Figure, test: Dataset, colours: Mapping[str, str]) -> go.Figure:
-    """The test samples, as small hollow diamonds."""
-    marker = {"color": [colours[name] for name in test.labels], "size": 5, "symbol": "diamond-open"}
+def add_unseen(
+    figure: go.Figure, test: Dataset, colours: Mapping[str, str], name: str = "unseen"
+) -> go.Figure:
+    """The test samples, as outlined diamonds in the colour of their class."""
+    look = {"mode": "markers", "hoverinfo": "skip", "marker_line": {"color": _INK, "width": 1}}
     x, y = test.features.T
-    return figure.add_scatter(x=x, y=y, mode="markers", marker=marker, name="unseen", hoverinfo="skip")
+    marker = {"color": [colours.get(label, NEUTRAL) for label in test.labels], "size": 6, "symbol": "diamond"}
+    figure.add_scatter(x=x, y=y, marker=marker, showlegend=False, **look)
+    return figure.add_scatter(x=[None], y=[None], marker={**marker, "color": "white"}, name=name, **look)
 
 
-def add_bags(figure: go.Figure, samples: Dataset, bags: Array, colours: Mapping[str, str]) -> go.Figure:
-    """The convex outline of each bag."""
-    outlines: dict[str, list[Array]] = {}
-    for rows in groups(bags):
-        points = samples.features[rows]
-        corners = points[ConvexHull(points, qhull_options="QJ").vertices] if len(rows) > 3 else points
-        outlines.setdefault(samples.labels[rows[0]], []).extend(
-            [corners, corners[:1], np.full((1, 2), np.nan)]
-        )
-    for name, parts in outlines.items():
-        _add_line(figure, np.vstack(parts), {"color": _faint(colours[name], 0.4), "width": 1})
+def add_outline(figure: go.Figure, points: Array, colour: str) -> go.Figure:
+    """Shade the convex hull of a bag's points."""
+    corners = points[ConvexHull(points, qhull_options="QJ").vertices] if len(points) > 3 else points
+    _add_line(figure, np.vstack([corners, corners[:1]]), {"color": colour, "width": 2})
+    figure.data[-1].update(fill="toself", fillcolor=_faint(colour, 0.18))
     return figure
 
 
@@ -118,7 +128,7 @@ def add_rings(figure: go.Figure, points: Array, name: str) -> go.Figure:
 
 def add_means(figure: go.Figure, means: Array, colours: list[str], name: str, symbol: str) -> go.Figure:
     """Large markers for the means of bags or of domains."""
-    marker = {"color": colours, "size": 16, "symbol": symbol, "line": {"color": "#1B2430", "width": 1.5}}
+    marker = {"color": colours, "size": 16, "symbol": symbol, "line": {"color": _INK, "width": 1.5}}
     x, y = means.T
     return figure.add_scatter(x=x, y=y, mode="markers", marker=marker, name=name, hoverinfo="skip")
 

@@ -14,7 +14,10 @@ PALETTE = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00",
     "#8C6BD8", "#BBB12E", "#AA4499", "#44AA99", "#A6761D", "#EE8866",
 )  # fmt: skip
-DOMAIN_PALETTE = ("#8C6BD8", "#3DA58A", "#E69F00", "#AA4499", "#56B4E9", "#BBB12E", "#EE8866", "#0072B2")
+DOMAIN_PALETTE = (
+    "#8C6BD8", "#3DA58A", "#E69F00", "#AA4499", "#56B4E9",
+    "#BBB12E", "#EE8866", "#0072B2", "#8C5A2B", "#CC3311",
+)  # fmt: skip
 KEPT, DROPPED, NEUTRAL = "#1F7FC4", "#D55E00", "#8A94A3"
 # One hue from transparent to full, so that "nothing" is the page's own background, light or dark.
 SEQUENTIAL = ((0.0, "rgba(47,134,204,0.04)"), (1.0, "rgba(47,134,204,1)"))
@@ -60,6 +63,9 @@ def choice_bars(
         textposition="outside",
         cliponaxis=False,
         hoverinfo="none",
+        # Plotly fades all other bars after a click, and their labels unless the clicked one's has a colour.
+        selected={"textfont": {"color": KEPT}},
+        unselected={"marker": {"opacity": 1}},
     )
     return styled(
         go.Figure(bars.update(**bar)),

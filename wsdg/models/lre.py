@@ -61,6 +61,17 @@ class LRESVM(Classifier):
     objective_history_ : list of arrays
         Each class's objective after each round of the solver. It never rises.
     converged_ : bool
+
+    Examples
+    --------
+    >>> import wsdg
+    >>> demo = wsdg.load_demo("emoji")
+    >>> model = wsdg.LRESVM().fit(demo.train.features, demo.train.labels)
+    >>> model.score(demo.test.features, demo.test.labels) > 0.85
+    True
+    >>> rows, likelihoods = model.top_exemplars(demo.test.features[:2], "bird")
+    >>> rows.shape
+    (2, 5)
     """
 
     def __init__(
@@ -92,7 +103,18 @@ class LRESVM(Classifier):
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Train the exemplar classifiers of each class. X holds features, or a square kernel matrix."""
+        """Train the exemplar classifiers of each class.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features), or a square kernel matrix
+        y : array of shape (n_samples,)
+
+        Returns
+        -------
+        LRESVM
+            This estimator, fitted.
+        """
         return self._fit(*self._training_data(X, y))
 
     def _fit(self, X: Array, codes: Array) -> Self:

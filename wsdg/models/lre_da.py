@@ -1,7 +1,7 @@
 """LRE-SVMs-DA: exemplar classifiers adapted to unlabelled samples of the target domain."""
 
 from math import ceil
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -12,6 +12,7 @@ from wsdg.domains.space import MAX_MATRIX_SAMPLES, KernelScorer
 from wsdg.errors import DataError
 from wsdg.kernels import mean_gamma, rbf
 from wsdg.models.lre import LRESVM
+from wsdg.models.pipelines import check_transformed
 from wsdg.progress import report
 from wsdg.solvers.dam import solve_dam
 
@@ -41,9 +42,27 @@ class LRESVMDA(LRESVM):
         Their weighted top-K likelihoods, each row scaled to sum to one.
     likelihoods_, exemplars_, objective_history_, converged_
         As in :class:`LRESVM`.
+
+    Examples
+    --------
+    >>> import wsdg
+    >>> demo = wsdg.load_demo("emoji")
+    >>> X, y, target = demo.train.features, demo.train.labels, demo.test.features
+    >>> wsdg.LRESVMDA().fit(X, y, X_target=target).score(target, demo.test.labels) > 0.85
+    True
+
+    A pipeline must send the target through its earlier steps too, and is refused if it does not:
+
+    >>> import sklearn
+    >>> from sklearn.decomposition import PCA
+    >>> from sklearn.pipeline import make_pipeline
+    >>> pipeline = make_pipeline(PCA(32), wsdg.LRESVMDA(), transform_input=["X_target"])
+    >>> with sklearn.config_context(enable_metadata_routing=True):
+    ...     pipeline = pipeline.fit(X, y, X_target=target)
     """
 
     kernel = "linear"
+    __metadata_request__fit: ClassVar = {"X_target": True}
 
     def __init__(
         self,
@@ -71,7 +90,20 @@ class LRESVMDA(LRESVM):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, X_target: Any = None) -> Self:
-        """Train on X and y, then adapt to ``X_target``, of shape (n_targets, n_features)."""
+        """Train on X and y, then adapt to the target.
+
+        Parameters
+        ----------
+        X : array of shape (n_samples, n_features)
+        y : array of shape (n_samples,)
+        X_target : array of shape (n_targets, n_features)
+            Unlabelled samples of the target domain, with the same features as X.
+
+        Returns
+        -------
+        LRESVMDA
+            This estimator, fitted.
+        """
         source, codes = self._training_data(X, y)
         check_number("C", self.C)
         check_number("lam", self.lam)
@@ -94,6 +126,7 @@ class LRESVMDA(LRESVM):
                 "LRE-SVMs-DA needs unlabelled samples of the target domain: call fit(X, y, X_target=T). "
                 "Without them, use LRESVM."
             )
+        check_transformed("X_target")
         if np.shape(X_target)[1:] != (self.n_features_in_,):
             raise DataError(
                 f"X_target has shape {np.shape(X_target)}, and X has {self.n_features_in_} features. "

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 
 import streamlit as st
 
-from wsdg.ui import links, state
+from wsdg.ui import internals, links, state
 
 T = TypeVar("T")
 N = TypeVar("N", int, float)
@@ -140,7 +140,8 @@ def _draw(draw: Callable[..., Any], name: str, label: str, current: T, **widget:
         assign(name, st.session_state[name])
         if then is not None:
             then()
-        links.write_address()
+        if internals.is_fragment_run():  # a full run writes it at its end; twice would be two steps for Back
+            links.write_address()
 
     # A move reaches the browser only with a run that finishes, so it is repeated until one has.
     moved = state.visit().moved

@@ -24,9 +24,16 @@ STYLE = """
   min-height: 8rem; justify-content: center; align-items: center; border: 2px dashed #8888;
 }
 .st-key-drop [data-testid=stFileUploaderDropzoneInstructions] { flex: none; }
+/* A row of controls wraps before a slider gets too short to drag. */
+[data-testid=stHorizontalBlock] > [data-testid=stElementContainer]:has(> .stSlider, > .stSelectbox) {
+  min-width: 7.5rem;
+}
 @media (max-width: 640px) {
-  [data-testid=stMainBlockContainer] { padding: 3.6rem 0.8rem 3rem; }
-  [data-testid=stHeader] { backdrop-filter: blur(14px); }
+  [data-testid=stMainBlockContainer] { padding: 0.5rem 1rem 3rem; }
+  /* The header takes room of its own, so that the page never scrolls beneath it. */
+  [data-testid=stMain] { margin-top: 3.75rem; height: calc(100dvh - 3.75rem); }
+  .st-key-main-knobs, [data-testid=stLayoutWrapper]:has(> .st-key-main-knobs) { min-width: 100%; order: 1; }
+  .st-key-knobs, .st-key-main-knobs { row-gap: 0.25rem; }
 }
 """
 
@@ -45,6 +52,16 @@ def watch(work: Work) -> None:
     """Note that the tab which is being drawn shows this work."""
     if Runtime.exists() and (context := get_script_run_ctx()):
         _tabs[context.session_id] = _Tab(context, work)
+
+
+def is_history_run() -> bool:
+    """Whether the browser's Back or Forward button has started this run."""
+    return (context := get_script_run_ctx()) is not None and context.is_history_navigation
+
+
+def is_fragment_run() -> bool:
+    """Whether only a part of the page is being drawn again."""
+    return (context := get_script_run_ctx()) is not None and bool(context.fragment_ids_this_run)
 
 
 def shown_work() -> set[Work]:

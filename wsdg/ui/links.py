@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from wsdg.data.demo import DEMOS
-from wsdg.ui import state
+from wsdg.ui import internals, state
 
 MAX_SEED = 2**31 - 1
 
@@ -28,6 +28,20 @@ def open_link(link: dict[str, list[str]]) -> None:
     state.visit().link = link
     if demo not in DEMOS:
         reject("demo", demo)
+    _take_seed(seed)
+
+
+def follow_history(page: str) -> None:
+    """After the browser's Back or Forward within a page, take the settings from the address again."""
+    visit, link = state.visit(), read_address()
+    if internals.is_history_run() and visit.page == page and link.pop("demo", []) == [visit.workspace.demo]:
+        for name in visit.shown:
+            visit.workspace.settings.pop(name, None)
+        _take_seed(link.pop("seed", ["0"])[-1])
+        visit.link = link
+
+
+def _take_seed(seed: str) -> None:
     if seed.isdecimal() and len(seed) <= 10 and int(seed) <= MAX_SEED:
         state.workspace().seed = int(seed)
     else:

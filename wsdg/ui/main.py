@@ -26,6 +26,7 @@ def main() -> None:
         arrival.arrive()
     loading.take()
     saving.take()
+    links.follow_history(page.title)
     _begin(state.visit(), page.title)
     desk.draw()
     _sidebar()

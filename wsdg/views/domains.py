@@ -1,29 +1,42 @@
-"""Ways to look at discovered domains: a 2-D map, their most typical samples, and SMMD three ways."""
+"""Ways to look at discovered domains: a 2-D map, their typical samples, their stability and their SMMD."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
+from sklearn.metrics import adjusted_rand_score
 
-from wsdg.arrays import Array, encode, groups, unit_rows
+from wsdg.arrays import Array, encode, groups
+from wsdg.cleaning.suspects import in_turn
+from wsdg.data import words
 from wsdg.data.dataset import Dataset
-from wsdg.domains.comparison import compare_smmd
+from wsdg.data.units import comparable_rows
 from wsdg.domains.selection import DomainCount, suggest_n_domains
+from wsdg.domains.smmd import smmd, unit_columns
+from wsdg.domains.stability import Stability, check_stability
+from wsdg.domains.styles import effects, find_styles, one_hot
 from wsdg.models.wsdg import WSDG
-from wsdg.progress import report
+from wsdg.progress import monitor, report
+from wsdg.threads import one_thread
 from wsdg.training.plans import DomainChoice, find_domains
 
 MAX_SAMPLES = 3000
-_LEADERS = 7
+_MAX_RESAMPLED = 1500
+_LEADERS = 24
+_TITLES = {"hoffman": "Hoffman", "mmd": "Gong", "auto": "Auto"}
 
 
 @dataclass(frozen=True)
 class SmmdComparison:
-    """Each way's SMMD, and for each of its domains the ids of the samples that stand for it."""
+    """Each way's SMMD, and for each of its domains the ids of the samples that stand for it.
+
+    ``chosen`` is the visitor's way. Of the names, those that end in " + h̃" are re-weighted by WSDG.
+    """
 
     values: dict[str, float]
     leaders: dict[str, list[Array]]
+    chosen: str
     n_samples: int
 
 
@@ -36,7 +49,7 @@ def class_sample(labels: Array, limit: int = MAX_SAMPLES) -> Array:
 
 def _styles(samples: Dataset) -> Array:
     """Each unit row less its class's mean: what is left once the subject is taken away."""
-    styles = unit_rows(samples.features)
+    styles = comparable_rows(samples.features)
     for rows in groups(encode(samples.labels)[1]):
         styles[rows] -= styles[rows].mean(axis=0)
     return styles
@@ -49,25 +62,65 @@ def sample_map(samples: Dataset, kind: str, seed: int) -> tuple[Array, Array]:
     """
     report("Laying out the map", 0, 1)
     rows = class_sample(samples.labels)
-    points = _styles(samples)[rows] if kind == "style" else unit_rows(samples.features[rows])
+    points = _styles(samples)[rows] if kind == "style" else comparable_rows(samples.features[rows])
     points = np.pad(points, ((0, 0), (0, max(0, 2 - points.shape[1]))))
     if not np.ptp(points, axis=0).any():
         return rows, points[:, :2]
     points = PCA(min(2 if kind == "style" else 30, *points.shape), random_state=seed).fit_transform(points)
     if kind == "content":
-        points = TSNE(perplexity=min(30, len(rows) / 3), max_iter=500, random_state=seed).fit_transform(
-            points
-        )
+        layout = TSNE(perplexity=min(30, len(rows) / 3), max_iter=500, random_state=seed)
+        with one_thread():
+            points = layout.fit_transform(points)
     return rows, points
 
 
+def across(points: Array, count: int) -> Array:
+    """The positions of up to ``count`` points, at even steps from the left of a map to its right."""
+    return np.argsort(points[:, 0])[np.unique(np.linspace(0, len(points) - 1, count).astype(int))]
+
+
 def typical_rows(samples: Dataset, domains: Array) -> list[Array]:
-    """The rows of each domain, starting with those that lean most clearly its way."""
-    styles = unit_rows(_styles(samples))  # by angle, or the outliers' long residuals would lead
-    return [
-        rows[np.argsort(-(styles[rows] @ styles[rows].mean(axis=0)), kind="stable")] if len(rows) else rows
-        for rows in groups(domains)
-    ]
+    """The rows of each domain, the most typical first, with the classes taking turns.
+
+    Samples that do not look like their label, or hardly like their domain, come last.
+    """
+    styles = find_styles(
+        comparable_rows(samples.features), encode(samples.labels)[1], np.random.RandomState(0)
+    )
+    looks = effects(one_hot(domains), styles.directions, styles.trusted)
+    lean = np.einsum("ij,ij->i", styles.directions, looks[domains])
+    ordered = []
+    for own in groups(domains):
+        rows = own[np.argsort(-lean[own], kind="stable")]
+        is_typical = styles.trusted[rows] & (lean[rows] >= lean[own].sum() / max(len(own), 1) / 2)
+        ordered.append(np.concatenate([in_turn(rows[is_typical], samples.labels), rows[~is_typical]]))
+    return ordered
+
+
+def domain_words(samples: Dataset, domains: Array) -> list[str]:
+    """A few words for each domain, by the text model."""
+    return words.name_groups(samples, groups(domains))
+
+
+def real_agreement(samples: Dataset, domains: Array) -> float | None:
+    """The adjusted Rand index against the real domains, on the samples that have one; None without two."""
+    if samples.domains is None or len(set(samples.domains.tolist()) - {""}) < 2:
+        return None
+    known = samples.domains != ""
+    return float(adjusted_rand_score(samples.domains[known], domains[known]))
+
+
+def domain_stability(samples: Dataset, domains: Array, choice: DomainChoice, seed: int) -> Stability:
+    """Find the domains again in parts of the samples; of a large data set, in parts of 1,500."""
+    rows = class_sample(samples.labels, _MAX_RESAMPLED)
+    some = samples.take(rows)
+
+    def find(part: Array) -> Array:
+        return find_domains(some.take(part), choice, seed).labels
+
+    return check_stability(
+        comparable_rows(some.features), some.labels, domains[rows], choice.count, find, seed
+    )
 
 
 def count_domains(samples: Dataset, method: str, seed: int) -> DomainCount:
@@ -75,21 +128,35 @@ def count_domains(samples: Dataset, method: str, seed: int) -> DomainCount:
     return suggest_n_domains(samples.features, samples.labels, method, random_state=seed)
 
 
-def smmd_three_ways(samples: Dataset, count: int, seed: int) -> SmmdComparison:
-    """Table II of the WSDG paper, with WSDG at the paper's settings, on the rows of :func:`class_sample`."""
+def compare_smmd(samples: Dataset, choice: DomainChoice, seed: int) -> SmmdComparison:
+    """Table II of the WSDG paper, with Auto and the visitor's choice too, on :func:`class_sample`'s rows.
+
+    Gong's domains and the chosen ones are also re-weighted, by a WSDG at the paper's settings.
+    """
     samples = samples.take(class_sample(samples.labels))
     X, y = samples.features, samples.labels
-    model = WSDG(count, random_state=seed).fit(X, y, samples.bags)
-    values = compare_smmd(X, y, model.domain_weights_, model.confidence_, random_state=seed)
-    hoffman = typical_rows(samples, find_domains(samples, DomainChoice(count, "hoffman"), seed).labels)
-    rows = {
-        "Hoffman": [members[:_LEADERS] for members in hoffman],
-        "Gong": _heaviest(model.domain_weights_),
-        "WSDG": _heaviest(model.domain_weights_ * model.confidence_[:, None]),
+    ways = {title: DomainChoice(choice.count, method) for method, title in _TITLES.items()}
+    chosen = _TITLES[choice.method] + ", capped" * (choice.cap is not None)
+    ways[chosen] = choice
+    weights, rows = {}, {}
+    for done, (title, way) in enumerate(ways.items()):
+        report("Comparing", done, len(ways))
+        with monitor():
+            found = find_domains(samples, way, seed)
+            weights[title] = found.weights
+            rows[title] = typical_rows(samples, found.labels)
+            if title in ("Gong", chosen):
+                model = WSDG(choice.count, random_state=seed)
+                kept = model.fit(X, y, samples.bags, domain_weights=found.weights).confidence_
+                weights[f"{title} + h̃"] = unit_columns(found.weights * kept[:, None])
+                rows[f"{title} + h̃"] = rows[title]
+    leaders = {
+        title: [samples.ids[_heaviest(own, B[:, domain])] for domain, own in enumerate(rows[title])]
+        for title, B in weights.items()
     }
-    leaders = {way: [samples.ids[members] for members in rows[way]] for way in values}
-    return SmmdComparison(values, leaders, len(samples))
+    return SmmdComparison({title: smmd(X, B) for title, B in weights.items()}, leaders, chosen, len(samples))
 
 
-def _heaviest(weights: Array) -> list[Array]:
-    return list(np.argsort(-weights, axis=0, kind="stable")[:_LEADERS].T)
+def _heaviest(rows: Array, weights: Array) -> Array:
+    """The rows that weigh most; equal ones keep their order."""
+    return rows[np.argsort(-weights[rows].round(9), kind="stable")[:_LEADERS]]

@@ -1,17 +1,19 @@
 """The small experiment behind each lesson of the Learn page. Its arguments are the lesson's controls."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from sklearn.neighbors import NearestCentroid
 
-from wsdg.arrays import Array, groups
-from wsdg.baselines.svm import SVM
+from wsdg.arrays import Array
+from wsdg.data.dataset import Dataset
 from wsdg.data.synthetic import Scene, make_scene
 from wsdg.domains.blocks import Blocks, find_blocks
 from wsdg.domains.discovery import discover_domains
 from wsdg.domains.smmd import hard_weights, smmd, unit_columns
 from wsdg.models.lre import LRESVM
+from wsdg.models.wsdg import WSDG
 from wsdg.models.wsdg_pi import WSDGPI
 from wsdg.views.playground import Knobs, Match, match, match_scene, wrong_rows
 
@@ -20,32 +22,36 @@ QUIRK_DIMENSIONS = 200
 
 @dataclass(frozen=True, eq=False)
 class BagsOutcome:
-    """The shares of points and of bag means that lie nearest the true centre of their label's class."""
+    """For each bag, its mean, and whether that and which share of its points lie in the labelled class."""
 
     match: Match
     means: Array
     mean_labels: Array
-    right_points: float
-    right_means: float
+    right_means: Array
+    right_points: Array
 
 
 @dataclass(frozen=True, eq=False)
 class DomainsOutcome:
-    """WSDG on the discovered domains, their SMMD and a random split's, and the accuracy with one domain."""
+    """WSDG on the discovered domains, their SMMD and a random split's, and WSDG with a ``single`` domain."""
 
     match: Match
     smmd: float
     random_smmd: float
-    single_accuracy: float
+    single: WSDG
 
 
 @dataclass(frozen=True, eq=False)
 class OutliersOutcome:
-    """The domain weights and SMMD under each weighting of the samples, and the outliers' mean htilde."""
+    """The domains' means and SMMD under each weighting of the samples, and the outliers' mean htilde.
+
+    ``rise`` is the 95% interval, by the bootstrap, of what SMMD gains when the outliers are taken out.
+    """
 
     match: Match
-    weights: dict[str, Array]
+    means: dict[str, Array]
     smmd: dict[str, float]
+    rise: Array
     outlier_confidence: float
 
 
@@ -55,33 +61,31 @@ class TextOutcome:
 
     match: Match
     taught: WSDGPI
-    accuracy: float
 
 
 @dataclass(frozen=True, eq=False)
 class RankOutcome:
-    """One class's G; ``explained`` is its share of squared singular values in the first few, one a domain."""
+    """One class's ``points`` and G. ``rank`` singular values make up 99% of the sum of their squares."""
 
+    points: Dataset
+    n_domains: int
     G: Array
     blocks: Blocks
     singular_values: Array
-    explained: float
-    accuracy: float
-    plain_accuracy: float
-    svm_accuracy: float
+    rank: int
 
 
 def bags_experiment(noise: float, bag_size: int, spread: str, seed: int) -> BagsOutcome:
     """Do the means of bags land in the right class more often than single points?"""
     scene = Scene("triangle", 1, shift=1.0, noise=noise, spread=spread, bag_size=bag_size, seed=seed)
     played = match_scene(scene, Knobs(1, eta=1 - noise, seed=seed))
-    train, bags = played.data.train, groups(played.model.bags_)
-    means = np.array([train.features[rows].mean(axis=0) for rows in bags])
-    labels = train.labels[[rows[0] for rows in bags]]
+    train = played.data.train
+    means = np.array([train.features[rows].mean(axis=0) for rows in played.bags])
+    labels = train.labels[[rows[0] for rows in played.bags]]
     truth = NearestCentroid().fit(train.features, train.true_labels)
-    return BagsOutcome(
-        played, means, labels, truth.score(train.features, train.labels), truth.score(means, labels)
-    )
+    is_right = truth.predict(train.features) == train.labels
+    shares = np.array([is_right[rows].mean() for rows in played.bags])
+    return BagsOutcome(played, means, labels, truth.predict(means) == labels, shares)
 
 
 def _match_on_mmd(scene: Scene, knobs: Knobs) -> Match:
@@ -102,7 +106,7 @@ def domains_experiment(gap: float, n_domains: int, seed: int) -> DomainsOutcome:
         played,
         smmd(X, played.model.domain_weights_, normalize=False),
         smmd(X, shuffled, normalize=False),
-        match(played.data, replace(knobs, n_domains=1)).accuracies[-1],
+        match(played.data, replace(knobs, n_domains=1)).model,
     )
 
 
@@ -110,36 +114,43 @@ def outliers_experiment(noise: float, noise_kind: str, C2: float, seed: int) -> 
     """What does down-weighting the outliers do to SMMD, by WSDG's htilde and by the truth?"""
     scene = Scene(noise=noise, noise_kind=noise_kind, seed=seed)
     played = _match_on_mmd(scene, Knobs(eta=1 - noise, C2=C2, seed=seed))
-    train, model = played.data.train, played.model
-    wrong = wrong_rows(train)
-    kept = {"all": np.ones(len(train)), "wsdg": model.confidence_, "clean": ~wrong}
-    weights = {name: unit_columns(model.domain_weights_ * h[:, None]) for name, h in kept.items()}
-    values = {name: smmd(train.features, B, normalize=False) for name, B in weights.items()}
-    return OutliersOutcome(played, weights, values, float(model.confidence_[wrong].mean()))
+    X, model, wrong = played.data.train.features, played.model, wrong_rows(played.data.train)
+
+    def weights(h: Array) -> Array:
+        return unit_columns(model.domain_weights_ * h[:, None])
+
+    def distinctness(h: Array) -> float:
+        return smmd(X, weights(h), normalize=False)
+
+    kept = {"all": np.ones(len(X)), "wsdg": model.confidence_, "clean": ~wrong}
+    draws = np.random.default_rng(seed).multinomial(len(X), np.full(len(X), 1 / len(X)), size=200)
+    return OutliersOutcome(
+        played,
+        {name: weights(h).T @ X for name, h in kept.items()},
+        {name: distinctness(h) for name, h in kept.items()},
+        np.quantile([distinctness(h * ~wrong) - distinctness(h) for h in draws], [0.025, 0.975]),
+        float(model.confidence_[wrong].mean()),
+    )
 
 
 def text_experiment(honest_text: float, C3: float, seed: int) -> TextOutcome:
-    """Can text excuse whole bags of wrong pictures? No sample is dropped, so that only the text differs."""
-    scene = Scene("triangle", shift=1.0, noise=0.35, spread="whole bags", honest_text=honest_text, seed=seed)
-    played = match_scene(scene, Knobs(eta=1.0, seed=seed))
-    train, test = played.data.train, played.data.test
-    taught = WSDGPI(**played.model.get_params(), C3=C3, lam=0.3)
-    taught.fit(train.features, train.labels, train.bags, privileged=train.texts)
-    return TextOutcome(played, taught, taught.score(test.features, test.labels))
+    """Can text excuse two bags of diggers among the cats? None is dropped, so that only the text differs.
+
+    The good bags' text is the same in both classes. Text that named the class would excuse them all.
+    """
+    noise: dict[str, Any] = {"noise": 1 / 6, "noise_kind": "second meaning", "spread": "whole bags"}
+    scene = Scene("pair", 1, shift=1.2, honest_text=honest_text, seed=seed, **noise)
+    played = match_scene(scene, Knobs(1, eta=1.0, seed=seed))
+    train, taught = played.data.train, WSDGPI(**played.model.get_params(), C3=C3, lam=0.03)
+    return TextOutcome(played, taught.fit(train.features, train.labels, train.bags, privileged=train.texts))
 
 
 def rank_experiment(n_domains: int, quirks: float, seed: int) -> RankOutcome:
     """How few directions explain G? ``quirks`` is the length of a random part that no two samples share."""
-    data = make_scene(Scene(n_domains=n_domains, gap=0.6 * n_domains, shift=0.5, noise=0.0, seed=seed))
-    own = np.random.default_rng(seed).normal(size=(len(data), QUIRK_DIMENSIONS)) / QUIRK_DIMENSIONS**0.5
-    data = replace(data, features=np.hstack([data.features, quirks * own]))
-    plain, model = (
-        LRESVM(lambda1=lambda1, normalize=False).fit(data.train.features, data.train.labels)
-        for lambda1 in (0.0, 10.0)
-    )
-    svm = SVM(normalize=False).fit(data.train.features, data.train.labels)
+    train = make_scene(Scene(n_domains=n_domains, gap=0.6 * n_domains, noise=0.0, seed=seed)).train
+    own = np.random.default_rng(seed).normal(size=(len(train), QUIRK_DIMENSIONS)) / QUIRK_DIMENSIONS**0.5
+    model = LRESVM(normalize=False).fit(np.hstack([train.features, quirks * own]), train.labels)
     G = model.likelihoods_[-1]
     values = np.linalg.svd(G, compute_uv=False)
-    explained = float((values[:n_domains] ** 2).sum() / (values**2).sum())
-    scores = (fitted.score(data.test.features, data.test.labels) for fitted in (model, plain, svm))
-    return RankOutcome(G, find_blocks(G), values, explained, *scores)
+    rank = int(np.searchsorted(np.cumsum(values**2), 0.99 * (values**2).sum())) + 1
+    return RankOutcome(train.take(model.exemplars_[-1]), n_domains, G, find_blocks(G), values, rank)

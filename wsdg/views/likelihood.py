@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from wsdg.arrays import Array, unit_rows
+from wsdg.arrays import Array
 from wsdg.data.dataset import Dataset
+from wsdg.data.units import comparable_rows
 from wsdg.domains.blocks import Blocks, find_blocks
 from wsdg.models.inputs import model_input
 from wsdg.models.lre import LRESVM, likelihood_path
@@ -99,7 +100,7 @@ def kernel_view(samples: Dataset, domains: Array, rows: Array, by_style: bool) -
     With ``by_style`` each class's mean is first taken away, which leaves what the domains share.
     """
     if samples.kernel is None:
-        vectors = unit_rows(samples.features[rows])
+        vectors = comparable_rows(samples.features[rows])
         K = vectors @ vectors.T
     else:
         K = samples.kernel[np.ix_(rows, rows)]

@@ -1,21 +1,26 @@
 """WSDG beside a plain SVM with every cutting plane kept, on points in the plane or on real features."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 
-from wsdg.arrays import Array, unit_rows
+from wsdg.arrays import Array, groups
 from wsdg.baselines.svm import SVM
-from wsdg.data.dataset import Dataset
+from wsdg.data.dataset import NO_LABEL, Dataset
 from wsdg.data.synthetic import TEST_PER_CLASS, TRAINING_PER_CLASS, Scene, make_scene
+from wsdg.data.units import comparable_rows
 from wsdg.errors import SettingsError
+from wsdg.models.base import Classifier
 from wsdg.models.wsdg import WSDG
+from wsdg.solvers.cutting_planes import margins
 from wsdg.training.runs import accuracy_of
+from wsdg.training.scores import Difference, paired_difference
 from wsdg.training.splits import with_holdout
 from wsdg.views.domains import class_sample
 
@@ -23,6 +28,7 @@ from wsdg.views.domains import class_sample
 MAX_PLANES = 12
 TOL = 3e-3
 PLANE_RADIUS = 1.5
+_GRID = 100
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,67 @@ class Match:
         """WSDG's class scores once plane ``step``, counted from 0, was added."""
         return next(islice(self.model.staged_class_scores(X), step, None))
 
+    def is_right(self, model: Classifier) -> Array:
+        """Which test samples a model gets right."""
+        return model.predict(self.data.test.features) == self.data.test.labels
+
+    @cached_property
+    def gain(self) -> Difference:
+        """WSDG's accuracy less the SVM's."""
+        return paired_difference(self.is_right(self.model), self.is_right(self.svm))
+
+    @cached_property
+    def bags(self) -> list[Array]:
+        """The training rows of each bag."""
+        return groups(self.model.bags_)
+
+    def bag_of(self, sample: str) -> int:
+        """The position in ``bags`` of the bag that holds a training sample."""
+        return int(self.model.bags_[self.data.train.ids == sample][0])
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """On a grid of ``xs`` by ``ys``, each class's score less its best rival's: positive where it wins."""
+
+    xs: Array
+    ys: Array
+    leads: dict[str, Array]
+
+
+def find_regions(data: Dataset, scores: Callable[[Array], Array]) -> Regions:
+    """A classifier's regions. They reach well beyond the data, as equal scales widen one axis of a plot."""
+    low, high = data.features.min(axis=0), data.features.max(axis=0)
+    reach = 1.3 * ((high - low).max() + 0.4)
+    xs, ys = (np.linspace(middle - reach, middle + reach, _GRID) for middle in (low + high) / 2)
+    values = scores(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
+    leads = {
+        name: margins(values, np.full(len(values), code)).reshape(_GRID, _GRID).astype(np.float32)
+        for code, name in enumerate(data.train.classes)
+    }
+    return Regions(xs, ys, leads)
+
+
+def domain_regions(played: Match) -> list[Regions]:
+    """The regions of each domain's own classifier."""
+
+    def scores(domain: int, X: Array) -> Array:
+        return played.model.domain_scores(X)[:, :, domain]
+
+    count = played.model.domain_weights_.shape[1]
+    return [find_regions(played.data, partial(scores, domain)) for domain in range(count)]
+
+
+def trust_sentence(played: Match) -> str:
+    """What WSDG has dropped, by which is meant an htilde under one half."""
+    wrong, dropped = wrong_rows(played.data.train), played.model.confidence_ < 0.5
+    if not wrong.any():
+        return f"WSDG drops {dropped.sum()} of the {len(wrong)} points. None is known to be wrong."
+    return (
+        f"WSDG drops {dropped[wrong].sum()} of the {wrong.sum()} wrong points, and {dropped[~wrong].sum()} "
+        f"of the {(~wrong).sum()} right ones."
+    )
+
 
 def match(data: Dataset, knobs: Knobs, *, normalize: bool = False, weights: Array | None = None) -> Match:
     """Train both. A class with fewer samples than domains lowers their number."""
@@ -90,7 +157,9 @@ def match_scene(scene: Scene, knobs: Knobs) -> Match:
 def match_samples(dataset: Dataset, knobs: Knobs) -> Match:
     """Train both on the data's own features; of a large data set, on a sample of each class."""
     split = with_holdout(dataset)
-    sides = (np.flatnonzero(side) for side in (~split.test_mask, split.test_mask & (split.labels != "")))
+    sides = (
+        np.flatnonzero(side & (split.labels != NO_LABEL)) for side in (~split.test_mask, split.test_mask)
+    )
     rows = np.concatenate([side[class_sample(split.labels[side])] for side in sides])
     return match(_features_only(split).take(rows), knobs, normalize=True)
 
@@ -104,7 +173,7 @@ def match_flattened(dataset: Dataset, classes: Sequence[str], knobs: Knobs) -> M
     if not data.test_mask.any():
         raise SettingsError("None of these classes has a test sample. Choose other classes.")
     X = np.asarray(data.features, dtype=np.float64)
-    X = unit_rows(X) if X.shape[1] > 2 else np.pad(X, ((0, 0), (0, 2 - X.shape[1])))
+    X = comparable_rows(X) if X.shape[1] > 2 else np.pad(X, ((0, 0), (0, 2 - X.shape[1])))
     with np.errstate(invalid="ignore"):  # identical rows have no variance to share out
         points = PCA(2, random_state=knobs.seed).fit(X[~data.test_mask]).transform(X)
     radius = np.sqrt(2 * (points[~data.test_mask] ** 2).mean())

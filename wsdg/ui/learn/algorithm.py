@@ -3,33 +3,31 @@
 import time
 from functools import partial
 
-import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
-from wsdg.arrays import Array, groups
-from wsdg.data.synthetic import SHAPES
-from wsdg.figures.algorithm import boundary_figure, objective_figure, weights_figure
-from wsdg.figures.plane import add_points, add_rings
-from wsdg.figures.style import DROPPED, KEPT
-from wsdg.solvers.cutting_planes import Step, margins
+from wsdg.figures.algorithm import objective_figure, scores_figure, weights_figure
+from wsdg.figures.plane import add_rings, add_unseen
+from wsdg.figures.playground import add_bag, points_figure
 from wsdg.ui import charts, controls, links
-from wsdg.ui.grid.gallery import Strip, strips
-from wsdg.ui.learn.playground import classifier_figure, show_bag
-from wsdg.ui.learn.setup import FLATTENED, SAMPLES, colours_of, current_match
-from wsdg.ui.text import count
-from wsdg.views.playground import MAX_PLANES, Match, wrong_rows
+from wsdg.ui.learn.bags import bag_chart, show_bag, show_bags
+from wsdg.ui.learn.setup import IN_THE_PLANE, SAMPLES, colours_of, current_match
+from wsdg.views import walk
+from wsdg.views.playground import MAX_PLANES, Match
 
 SECONDS_A_STEP = 1.5
-_STEP, _PLAYING = "learn.step", "learn playing since"
-_BAGS_SHOWN, _PICTURES_A_BAG = 6, 10
+_STEP, _BAG = "learn.step", "learn.walk.bag"
+_PLAYING, _SLIDER = "learn playing since", "learn slider"
 
 
 def show() -> None:
     """Draw the whole view."""
-    source, played = current_match("learn.walk", [*SHAPES, FLATTENED, SAMPLES], on_change=partial(_go, 1))
+    sources, restart = [*IN_THE_PLANE, SAMPLES], partial(_go, 1)
+    source, played = current_match(
+        "learn.walk", "learn.walk.", sources, walk.SCENE, walk.KNOBS, width=170, on_change=restart
+    )
     if played is not None:
-        st.fragment(_walk, run_every=SECONDS_A_STEP if _PLAYING in st.session_state else None)(played, source)
+        is_timed = _PLAYING in st.session_state
+        st.fragment(_walk, run_every=SECONDS_A_STEP if is_timed else None)(played, source, is_timed)
     with st.expander("The algorithm"):
         st.markdown(
             "Choosing which samples to keep, $h$, is a hard combinatorial problem. Algorithm 1 relaxes it "
@@ -45,28 +43,34 @@ def show() -> None:
         )
 
 
-def _walk(played: Match, source: str) -> None:
-    steps = played.model.steps_
-    assert steps is not None
-    step = _transport(len(steps), played) - 1
-    st.markdown(_narration(played, steps, step))
+def _walk(played: Match, source: str, is_timed: bool) -> None:
+    steps, colours = walk.steps_of(played), colours_of(played)
+    step = _advance(len(steps)) - 1
+    if is_timed != (_PLAYING in st.session_state):
+        st.rerun()  # only a full run starts or stops the fragment's timer
+    now = steps[step]
+    _transport(played, step + 1, len(steps))
+    st.markdown(f"**Plane {step + 1} of {len(steps)}.** {walk.narration(played, step)}")
+    bag = controls.number_setting(_BAG, 0, len(played.bags), 0) - 1
     left, right = st.columns([3, 2], gap="medium")
     label = None
     with left:
         if source == SAMPLES:
             label = controls.choice("learn.class", "Class", played.data.train.classes, width=220)
-            figure = _scores_figure(played, steps[step], step, label)
+            figure = scores_figure(played, *walk.class_stages(played, label), step, colours)
             how = "Samples above the diagonal are classified as labelled"
         else:
-            scores = partial(played.scores, step=step)
-            figure = classifier_figure(played, scores, colours_of(played), steps[step].confidence)
-            add_rings(figure, played.data.train.features[~steps[step].plane], "dropped by the new h")
-            how = "The boundary is that after this plane"
+            figure = points_figure(played, colours, partial(played.scores, step=step), now.confidence)
+            add_rings(figure, played.data.train.features[~now.plane], "dropped by the new h")
+            add_unseen(figure, walk.mistakes(played, step), colours, "test mistake")
+            if bag >= 0:
+                add_bag(figure, played, bag, colours)
+            how = "The regions and the test's mistakes are those after this plane"
         how += "; size is h̃, a ring is dropped by the new h, and a click shows the bag."
-        clicked = charts.selection(figure, how, key="learn walk")
+        bag_chart(figure, how, played, _BAG, "walk")
     with right:
         charts.chart(
-            weights_figure(steps[step].plane_weights, len(steps)),
+            weights_figure(now.plane_weights, len(steps)),
             "h̃ averages the planes by these weights, which sum to one.",
             key="learn weights",
         )
@@ -75,10 +79,12 @@ def _walk(played: Match, source: str) -> None:
             "One more plane to mix in can only lower the objective.",
             key="learn objective",
         )
-    if clicked:
-        show_bag(played, clicked[-1], steps[step].confidence, colours_of(played))
+    if bag >= 0:
+        show_bag(played, bag, now.confidence)
     if label is not None or played.data.media is not None:
-        _bags(played, steps[step], label)
+        show_bags(played, walk.contested_bags(played, label), now)
+    if not is_timed:
+        links.write_address()
 
 
 def _go(step: int, play: bool = False) -> None:
@@ -88,92 +94,50 @@ def _go(step: int, play: bool = False) -> None:
         st.session_state[_PLAYING] = time.monotonic()
 
 
-def _transport(n_steps: int, played: Match) -> int:
-    """The buttons and the slider; returns the current plane, counted from 1."""
+def _advance(n_steps: int) -> int:
+    """The plane to show, counted from 1: while playing, the next one once it is due."""
     step = min(controls.number_setting(_STEP, 1, MAX_PLANES, 1), n_steps)
     since = st.session_state.get(_PLAYING)
     if since is not None and time.monotonic() - since > SECONDS_A_STEP / 2:
         step = min(step + 1, n_steps)
         _go(step, play=step < n_steps)
-        if step == n_steps:
-            st.rerun()  # only a full run stops the fragment's timer
     controls.assign(_STEP, step)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    return controls.number_setting(_STEP, 1, MAX_PLANES, 1)
+
+
+def _transport(played: Match, step: int, n_steps: int) -> None:
+    is_playing = _PLAYING in st.session_state
+    with st.container(horizontal=True, vertical_alignment="center", key="transport"):
         st.button("Back", icon=":material/skip_previous:", on_click=_go, args=(step - 1,), disabled=step == 1)
-        label, icon = ("Play", "play_arrow") if since is None else ("Pause", "pause")
-        if st.button(label, icon=f":material/{icon}:", type="primary", disabled=n_steps == 1, width=90):
-            _go(1 if since is None and step == n_steps else step, play=since is None)
-            st.rerun()
+        label, icon = ("Pause", "pause") if is_playing else ("Play", "play_arrow")
+        start = partial(_go, 1 if step == n_steps and not is_playing else step, play=not is_playing)
+        st.button(
+            label, icon=f":material/{icon}:", type="primary", on_click=start, disabled=n_steps == 1, width=90
+        )
         st.button(
             "Step", icon=":material/skip_next:", on_click=_go, args=(step + 1,), disabled=step == n_steps
         )
         if n_steps > 1:
-            controls.slider(_STEP, "Cutting plane", 1, n_steps, 1, label_visibility="collapsed", width=260)
+            _slider(step, n_steps)
         st.markdown(
             f"Test accuracy **{played.accuracies[step - 1]:.1%}**, plain SVM {played.svm_accuracy:.1%}",
             width="content",
         )
-    links.write_address()
-    return step
 
 
-def _narration(played: Match, steps: list[Step], step: int) -> str:
-    now, title = steps[step], f"**Plane {step + 1} of {len(steps)}.**"
-    dropped, wrong = ~now.plane, wrong_rows(played.data.train)
-    found = f", {(dropped & wrong).sum():,} of them wrongly labelled" * bool(wrong.any())
-    drops = f"drops {count(int(dropped.sum()), 'sample')}{found}"
-    if not dropped.any():
-        return f"{title} Every bag keeps all its samples, so there is nothing to choose. Lower η."
-    if step == 0:
-        text = f"{title} The first h keeps what a plain SVM likes best in each bag, and {drops}."
-    else:
-        text = (
-            f"{title} The new h {drops}. It gets the weight d = {now.plane_weights[-1]:.2f}, and the "
-            f"objective falls from {steps[step - 1].objective:.4g} to {now.objective:.4g}."
-        )
-    if step < len(steps) - 1:
-        return text
-    if played.model.converged_:
-        return f"{text} Another plane would gain too little, so it stops."
-    return f"{text} The walk ends here, before the objective has settled."
+def _slider(step: int, n_steps: int) -> None:
+    """Whenever the plane has changed by other means, a new slider takes the old one's place.
 
+    A slider that is moved from code races with the timer, by which the browser sends its old value back.
+    """
+    edition, shown = st.session_state.get(_SLIDER, (0, None))
+    edition += shown != (step, n_steps)
+    st.session_state[_SLIDER], key = (edition, (step, n_steps)), f"{_SLIDER} {edition}"
 
-def _scores_figure(played: Match, now: Step, step: int, label: str) -> go.Figure:
-    """One class's samples by their own score and their best rival's: the boundary in any dimension."""
-    train = played.data.train
-    rows, code = np.flatnonzero(train.labels == label), train.classes.index(label)
-    stages = np.array(
-        [
-            np.column_stack([scores[:, code] - margins(scores, np.full(len(rows), code)), scores[:, code]])
-            for scores in played.model.staged_class_scores(train.features[rows])
-        ]
+    def dragged() -> None:
+        st.session_state[_SLIDER] = (edition, (st.session_state[key], n_steps))
+        _go(st.session_state[key])
+
+    st.slider(
+        "Cutting plane", 1, n_steps, step, key=key, on_change=dragged, label_visibility="collapsed", width=260
     )
-    figure = add_points(
-        boundary_figure(stages.min(), stages.max()),
-        stages[step],
-        train.ids[rows],
-        train.labels[rows],
-        colours_of(played),
-        wrong=wrong_rows(train)[rows],
-        confidence=now.confidence[rows],
-    )
-    return add_rings(figure, stages[step][~now.plane[rows]], "dropped by the new h")
-
-
-def _bags(played: Match, now: Step, label: str | None) -> None:
-    train = played.data.train
-    bags: list[Array] = [
-        rows for rows in groups(played.model.bags_) if label in (None, train.labels[rows[0]])
-    ]
-    spaced = np.unique(np.linspace(0, len(bags) - 1, _BAGS_SHOWN).astype(int))
-    shown = [
-        Strip(
-            train.ids[rows],
-            [f"h = {now.plane[row]:d}\nh̃ = {now.confidence[row]:.2f}" for row in rows],
-            np.where(now.plane[rows], KEPT, DROPPED),
-            f"{train.labels[rows[0]]}, bag {place + 1}",
-        )
-        for place, rows in ((place, bags[place][:_PICTURES_A_BAG]) for place in spaced)
-    ]
-    strips(train, shown, key="learn bags", size=72, layout="packed")
-    st.caption(f"{len(shown)} of {count(len(bags), 'bag')}: the new h keeps the blue and drops the orange.")

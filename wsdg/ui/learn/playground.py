@@ -1,20 +1,17 @@
-"""The playground: a plain SVM and WSDG side by side on the same points."""
+"""The playground: a plain SVM and WSDG on the same points, with one message a view."""
 
-from collections.abc import Callable, Mapping
-
-import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
-from wsdg.arrays import Array
-from wsdg.data.synthetic import SHAPES
-from wsdg.figures.plane import add_bags, add_points, add_unseen, regions_figure
-from wsdg.ui import charts
-from wsdg.ui.grid.gallery import Strip, rows_of, strips
-from wsdg.ui.learn.setup import FLATTENED, colours_of, current_match
+from wsdg.data.synthetic import Scene
+from wsdg.figures.playground import add_bag, domain_figure, points_figure, result_figure
+from wsdg.figures.style import domain_name
+from wsdg.ui import charts, controls
+from wsdg.ui.learn.bags import bag_chart, show_bag
+from wsdg.ui.learn.setup import FLATTENED, IN_THE_PLANE, colours_of, current_match
 from wsdg.ui.text import count
-from wsdg.views.playground import Match, wrong_rows
+from wsdg.views.playground import Knobs, Match, domain_regions, trust_sentence
 
+_LOOK, _BAG = "learn.look", "learn.bag"
 OBJECTIVE = (
     r"\min_{h,\,w,\,\xi}\ \tfrac12\sum_{c,m}\|w_{c,m}\|^2 + C_1\sum_l \xi_l - C_2\,\mathrm{SMMD}(B\circ h)"
 )
@@ -26,28 +23,21 @@ CONSTRAINT = (
 
 def show() -> None:
     """Draw the whole view."""
-    source, played = current_match("learn.data", [*SHAPES, FLATTENED])
+    source, played = current_match("learn.data", "learn.", IN_THE_PLANE, Scene(), Knobs(), width=170)
     assert played is not None
-    colours = colours_of(played)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.subheader(f"Plain SVM: {played.svm_accuracy:.0%} on the unseen points", anchor=False)
-        clicked = charts.selection(
-            classifier_figure(played, played.svm.class_scores, colours),
-            "Colour is the given label, a cross is a wrong one, and hollow points are the unseen domain.",
-            key="learn svm",
+    looks = {
+        "result": ("Who wins", _result),
+        "bags": ("Wrong labels", _bags),
+        "domains": ("Domains", _domains),
+    }
+    look = controls.tabs(_LOOK, "Look at", {name: title for name, (title, _) in looks.items()})
+    looks[look][1](played)
+    if source == FLATTENED:
+        st.caption(
+            "These are the first samples of each class after PCA, which loses most of what features hold."
         )
-    with right:
-        st.subheader(f"WSDG: {played.accuracies[-1]:.0%} on the unseen points", anchor=False)
-        clicked += charts.selection(
-            classifier_figure(played, played.model.class_scores, colours, played.model.confidence_),
-            "Outlines are bags, and a point is smaller the less WSDG trusts it (h̃); click one to see its "
-            "bag.",
-            key="learn wsdg",
-        )
-    st.markdown(_verdict(played, source))
-    if clicked:
-        show_bag(played, clicked[-1], played.model.confidence_, colours)
+    else:
+        st.caption("Another random seed, in the sidebar, draws other points.")
     with st.expander("What WSDG minimises"):
         st.latex(OBJECTIVE)
         st.latex(CONSTRAINT)
@@ -59,58 +49,52 @@ def show() -> None:
         )
 
 
-def classifier_figure(
-    played: Match,
-    scores: Callable[[Array], Array],
-    colours: Mapping[str, str],
-    confidence: Array | None = None,
-) -> go.Figure:
-    """A classifier's regions under all the points; with a ``confidence``, also the bags."""
-    train = played.data.train
-    figure = regions_figure(played.data, scores, colours)
-    if confidence is not None:
-        add_bags(figure, train, played.model.bags_, colours)
-    add_points(
-        figure,
-        train.features,
-        train.ids,
-        train.labels,
-        colours,
-        wrong=wrong_rows(train),
-        confidence=confidence,
+def _result(played: Match) -> None:
+    st.markdown(f"**{played.gain.sentence('WSDG', 'the plain SVM')}**")
+    sides = {"Plain SVM": (played.svm, played.svm_accuracy), "WSDG": (played.model, played.accuracies[-1])}
+    captions = (
+        "The background is its answer. Diamonds are the test, and are right where they match it.",
+        "Dots are for training, and crosses are wrong labels among them; click one to see its bag.",
     )
-    return add_unseen(figure, played.data.test, colours)
+    for column, (title, (model, accuracy)), how in zip(st.columns(2), sides.items(), captions, strict=True):
+        with column:
+            st.subheader(f"{title}: {accuracy:.1%}", anchor=False)
+            figure = result_figure(played, colours_of(played), model.class_scores)
+            bag_chart(figure, how, played, _BAG, title, {_LOOK: "bags"})
 
 
-def show_bag(played: Match, sample: str, confidence: Array, colours: Mapping[str, str]) -> None:
-    """The samples that share a bag with this one, each with its htilde."""
-    train, bags = played.data.train, played.model.bags_
-    if sample not in train.ids:
-        return
-    rows = np.flatnonzero(bags == bags[rows_of(train, [sample])[0]])[:24]
-    captions = [
-        f"h̃ = {value:.2f}" + "\nwrong label" * bool(wrong)
-        for value, wrong in zip(confidence[rows], wrong_rows(train)[rows], strict=True)
-    ]
-    bag = Strip(train.ids[rows], captions, colours[train.labels[rows[0]]], f"The bag of {sample}")
-    strips(train, [bag], key="learn bag", size=84)
-
-
-def _verdict(played: Match, source: str) -> str:
-    gain = round(100 * played.accuracies[-1]) - round(100 * played.svm_accuracy)
-    winner = "WSDG" if gain > 0 else "The plain SVM"
-    verdict = f"{winner} wins here, by {count(abs(gain), 'point')}" if gain else "The two are level here"
-    lines = [f"**{verdict}.**"]
-    wrong, confidence = wrong_rows(played.data.train), played.model.confidence_
-    if wrong.any():
-        lines.append(
-            f"Mean h̃ is {confidence[~wrong].mean():.2f} on right labels and {confidence[wrong].mean():.2f} "
-            "on wrong ones."
+def _bags(played: Match) -> None:
+    st.markdown(f"**{trust_sentence(played)}**")
+    colours, confidence = colours_of(played), played.model.confidence_
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        bag = controls.number(_BAG, "Bag", 1, len(played.bags), 1, width=160) - 1
+        show_bag(played, bag, confidence)
+    with left:
+        figure = add_bag(points_figure(played, colours, confidence=confidence), played, bag, colours)
+        how = (
+            "A point is smaller the less WSDG trusts it (h̃), and a cross is wrong; click one to see its bag."
         )
-    if source == FLATTENED:
-        lines.append(
-            "These are the first samples of each class after PCA, which loses most of what features hold."
-        )
+        bag_chart(figure, how, played, _BAG, "bags")
+
+
+def _domains(played: Match) -> None:
+    colours, regions = colours_of(played), domain_regions(played)
+    if len(regions) == 1:
+        st.markdown("**With one domain WSDG has one classifier, and its boundaries are straight.**")
     else:
-        lines.append("Another random seed, in the sidebar, draws other points.")
-    return " ".join(lines)
+        st.markdown(
+            f"**WSDG splits the points into {count(len(regions), 'domain')}, with a linear classifier for "
+            "each. The best score wins, so together they can bend.**"
+        )
+    *columns, last = st.columns(len(regions) + 1)
+    for domain, column in enumerate(columns):
+        with column:
+            figure = domain_figure(played, colours, domain, regions[domain])
+            how = f"**{domain_name(domain)}:** its points, and its own classifier."
+            bag_chart(figure, how, played, _BAG, f"domain {domain}", {_LOOK: "bags"})
+    with last:
+        figure = result_figure(played, colours, played.model.class_scores, 280).update_layout(
+            showlegend=False
+        )
+        charts.chart(figure, "**Together,** with the unseen domain as diamonds.", key="learn together")

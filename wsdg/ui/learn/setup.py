@@ -1,13 +1,13 @@
 """The controls that the playground and the walk through Algorithm 1 share, and the training behind them."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from wsdg.data.dataset import Dataset
-from wsdg.data.synthetic import NOISE_KINDS, SHAPES, SPREADS, Scene
+from wsdg.data.synthetic import SHAPES, SPREADS, Scene
 from wsdg.figures.style import class_colours
 from wsdg.training.splits import with_holdout
 from wsdg.ui import controls, jobs, state
@@ -16,6 +16,7 @@ from wsdg.views.playground import Knobs, Match, match_flattened, match_samples, 
 
 T = TypeVar("T")
 FLATTENED, SAMPLES = "flattened", "samples"
+IN_THE_PLANE = ["arcs", "triangle", FLATTENED]
 NOISE_NAMES = {
     "other class": "Of another class",
     "between": "Off-topic, near",
@@ -46,79 +47,88 @@ def weight(name: str, label: str, options: list[float], default: float, **widget
     return controls.choice(name, label, options, default, "steps", format_func=as_text, **widget)
 
 
+def control_row() -> Any:
+    """A row of controls, which wraps on a narrow screen."""
+    return st.container(border=True, horizontal=True, gap="medium", vertical_alignment="center", key="knobs")
+
+
 def current_match(
-    name: str, sources: list[str], on_change: Callable[[], None] | None = None
+    name: str, prefix: str, sources: list[str], scene: Scene, knobs: Knobs, **source_widget: Any
 ) -> tuple[str, Match | None]:
-    """Draw the controls, and return the chosen source of data and the result, or None while it trains."""
-    with st.container(border=True, horizontal=True, gap="small", vertical_alignment="center"):
-        source = controls.choice(
-            name, "Data", sources, format_func=_SOURCES.get, width=170, on_change=on_change
+    """Draw the controls, and return the chosen source of data and the result, or None while it trains.
+
+    ``name`` is the source's setting, and ``prefix`` begins the others. ``scene`` and ``knobs`` are their
+    defaults.
+    """
+    with control_row():
+        source = controls.choice(name, "Data", sources, format_func=_SOURCES.get, **source_widget)
+        main, more = st.container(horizontal=True, gap="medium", key="main knobs"), st.popover("More")
+    with more:
+        size = controls.slider(
+            f"{prefix}bag_size", "Bag size", 1, 10, 5, help="Data with its own bags keeps them."
         )
-        main = st.container(horizontal=True, gap="small", vertical_alignment="center", wrap=False)
-        more = st.popover("More")
+    seed = state.workspace().seed
+    knobs = replace(knobs, bag_size=size, seed=seed)
     work: partial[Match]
     with main:
         if source in SHAPES:
-            scene = _scene(source, more)
-            work = partial(match_scene, scene, _knobs(more, scene.n_domains, scene.bag_size))
+            scene = _scene(prefix, replace(scene, shape=source, bag_size=size, seed=seed), more)
+            work = partial(
+                match_scene, scene, _knobs(prefix, replace(knobs, n_domains=scene.n_domains), more)
+            )
         elif source == FLATTENED:
-            work = partial(match_flattened, state.dataset(), _classes(), _knobs(more, 2, _bag_size(more)))
+            work = partial(match_flattened, state.dataset(), _classes(prefix), _knobs(prefix, knobs, more))
         else:
-            work = partial(match_samples, state.dataset(), _knobs(more, 2, _bag_size(more)))
+            work = partial(match_samples, state.dataset(), _knobs(prefix, knobs, more))
     with st.container():
         if source == SAMPLES:
             return source, jobs.result("learn", "Running Algorithm 1", work)
         return source, solved(work)
 
 
-def _scene(shape: str, more: Any) -> Scene:
-    noise = controls.slider("learn.noise", "Wrong labels", 0.0, 0.6, 0.2, step=0.05, format="percent")
-    n_domains = controls.slider("learn.domains", "Seen domains", 1, 4, 2)
+def _scene(prefix: str, usual: Scene, more: Any) -> Scene:
+    noise = controls.slider(
+        f"{prefix}noise", "Wrong labels", 0.0, 0.6, usual.noise, step=0.05, format="percent"
+    )
+    n_domains = controls.slider(f"{prefix}domains", "Seen domains", 1, 4, usual.n_domains)
+    where = "Where the unseen domain lies. The seen ones lie from −1 to 1."
     shift = controls.slider(
-        "learn.shift",
-        "Unseen shift",
-        -2.0,
-        2.0,
-        0.0,
-        step=0.1,
-        format="%.1f",
-        help="Where the unseen domain lies. The seen ones lie from −1 to 1.",
+        f"{prefix}shift", "Unseen shift", -2.0, 2.0, 0.0, step=0.1, format="%.1f", help=where
     )
     with more:
-        kind = controls.choice("learn.kind", "Wrong points are", NOISE_KINDS, format_func=NOISE_NAMES.get)
-        spread = controls.choice("learn.spread", "They fall into bags", SPREADS, format_func=str.capitalize)
-    return Scene(
-        shape, n_domains, 1.0, shift, noise, kind, spread, _bag_size(more), seed=state.workspace().seed
-    )
-
-
-def _bag_size(more: Any) -> int:
-    with more:
-        return controls.slider(
-            "learn.bag_size", "Bag size", 1, 10, 5, help="Data with its own bags keeps them."
+        kind = controls.choice(
+            f"{prefix}kind",
+            "Wrong points are",
+            list(NOISE_NAMES),
+            usual.noise_kind,
+            format_func=NOISE_NAMES.get,
         )
+        spread = controls.choice(
+            f"{prefix}spread", "They fall into bags", SPREADS, format_func=str.capitalize
+        )
+    return replace(usual, n_domains=n_domains, shift=shift, noise=noise, noise_kind=kind, spread=spread)
 
 
-def _classes() -> list[str]:
+def _classes(prefix: str) -> list[str]:
     samples: Dataset = with_holdout(state.dataset()).train
     usual = samples.classes[:3]
-    chosen = controls.choices("learn.classes", "Classes (two or more)", samples.classes, usual, width=380)
+    chosen = controls.choices(f"{prefix}classes", "Classes (two or more)", samples.classes, usual, width=380)
     return sorted(chosen) if len(chosen) > 1 else sorted({*chosen, *usual[:2]})
 
 
-def _knobs(more: Any, n_domains: int, bag_size: int) -> Knobs:
-    eta = controls.slider("learn.eta", "Good share (η)", 0.2, 1.0, 0.8, step=0.05)
+def _knobs(prefix: str, usual: Knobs, more: Any) -> Knobs:
+    eta = controls.slider(f"{prefix}eta", "Good share (η)", 0.2, 1.0, usual.eta, step=0.05)
     with more:
         sought = controls.choice(
-            "learn.M",
+            f"{prefix}M",
             "Domains that WSDG looks for (M)",
             [0, 1, 2, 3, 4],
-            format_func=lambda count: str(count or f"Automatic ({n_domains})"),
+            format_func=lambda count: str(count or f"Automatic ({usual.n_domains})"),
         )
-        C1 = weight("learn.C1", "Cost of a bag inside its margin (C1)", [0.1, 0.3, 1.0, 3.0, 10.0], 1.0)
-        C2 = weight("learn.C2", "Reward for distinct domains (C2)", [0.0, 0.1, 1.0, 10.0], 1.0)
+        C1 = weight(f"{prefix}C1", "Cost of a bag inside its margin (C1)", [0.1, 0.3, 1.0, 3.0, 10.0], 1.0)
+        C2 = weight(f"{prefix}C2", "Reward for distinct domains (C2)", [0.0, 0.1, 1.0, 10.0], 1.0)
         st.button("Reset all", on_click=_reset)
-    return Knobs(sought or n_domains, eta, C1, C2, bag_size, state.workspace().seed)
+    return replace(usual, n_domains=sought or usual.n_domains, eta=eta, C1=C1, C2=C2)
 
 
 def _reset() -> None:

@@ -10,13 +10,12 @@ from wsdg.data.dataset import Dataset
 from wsdg.figures.likelihood import block_colour, drawn_places, matrix_figure, rank_figure, spectrum_figure
 from wsdg.figures.style import NEUTRAL
 from wsdg.ui import charts, controls, jobs, state
-from wsdg.ui.grid.gallery import Strip, gallery, strips
+from wsdg.ui.grid.gallery import Strip, strips
 from wsdg.ui.likelihood.shared import LAMBDA1S, cell_pair, model_controls
 from wsdg.ui.text import count
 from wsdg.views.likelihood import ClassView, Likelihoods, class_view, rank_path
 
 _AXES = ("Sample", "Classifier")
-_PICTURES_A_BLOCK = 10
 
 
 def show(samples: Dataset) -> None:
@@ -72,28 +71,12 @@ def _block_pictures(samples: Dataset, view: ClassView) -> None:
     members = view.blocks.members()
     titles = [*(f"Block {block + 1}" for block in range(len(members) - 1)), "In no block"]
     colours = [*map(block_colour, range(len(members) - 1)), NEUTRAL]
-    filled = [index for index, rows in enumerate(members) if len(rows)]
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        st.subheader(count(len(members) - 1, "block"), anchor=False, width="content")
-        only = st.selectbox(
-            "Block",
-            filled,
-            None,
-            format_func=titles.__getitem__,
-            placeholder="Open one block",
-            label_visibility="collapsed",
-            width=180,
-        )
-    if only is not None:
-        gallery(samples, view.ids[members[only]], colours=colours[only], key="likelihood block", size=64)
-        return
-    shown = []
-    for index in filled:
-        rows = members[index]
-        some = rows[np.linspace(0, len(rows) - 1, min(len(rows), _PICTURES_A_BLOCK)).astype(int)]
-        size = f"{len(some)} of {len(rows):,}" if len(some) < len(rows) else len(rows)
-        shown.append(Strip(view.ids[some], colours=colours[index], title=f"{titles[index]} ({size})"))
-    strips(samples, shown, key="likelihood blocks", size=58, layout="packed")
+    st.subheader(count(len(members) - 1, "block"), anchor=False)
+    shown = [
+        Strip(view.ids[rows], None, colour, title, count(len(rows), "sample"))
+        for rows, colour, title in zip(members, colours, titles, strict=True)
+    ]
+    strips(samples, shown, key="likelihood blocks", size=96, layout="single")
     if len(members) == 1:
         st.caption("No three samples of this class stand out as a group.")
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from wsdg.data.dataset import Dataset
 from wsdg.figures.likelihood import MAX_SIDE, matrix_figure
-from wsdg.figures.style import domain_colour, domain_name, sample_rows
+from wsdg.figures.style import domain_colour, sample_rows
 from wsdg.ui import charts, controls, forms, state
 from wsdg.ui.domains import panels as domain_panels
 from wsdg.ui.grid.gallery import Strip, strips
@@ -15,7 +15,6 @@ from wsdg.ui.likelihood.shared import cell_pair
 from wsdg.views.likelihood import kernel_view
 
 _AXES = ("Row", "Column")
-_PICTURES_A_DOMAIN = 14
 
 
 def show(samples: Dataset) -> None:
@@ -48,11 +47,12 @@ def show(samples: Dataset) -> None:
         )
     with right:
         st.subheader("The domains", anchor=False)
+        titles = domain_panels.titles(samples, domains)
         typical = [
-            Strip(samples.ids[members[:_PICTURES_A_DOMAIN]], None, colours[domain], domain_name(domain))
+            Strip(samples.ids[members], None, colours[domain], titles[domain])
             for domain, members in enumerate(domain_panels.members(samples, domains))
         ]
-        strips(samples, typical, key="likelihood domains", size=58)
+        strips(samples, typical, key="likelihood domains", size=96, layout="single")
     ordered = K[np.ix_(blocks.order, blocks.order)]
     with st.container(border=True):
         cell_pair(

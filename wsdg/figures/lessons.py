@@ -1,0 +1,106 @@
+"""Each lesson's figures: the scene on which the student predicts, and then the result."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from wsdg.arrays import Array
+from wsdg.figures.likelihood import matrix_figure, spectrum_figure
+from wsdg.figures.plane import add_distances, add_means, add_points, add_regions, add_unseen, plane_figure
+from wsdg.figures.playground import DOMAIN_COLOURS, add_points_by_domain, points_figure, result_figure
+from wsdg.figures.style import class_colours, domain_name
+from wsdg.views.lessons import BagsOutcome, DomainsOutcome, OutliersOutcome, RankOutcome, TextOutcome
+from wsdg.views.playground import find_regions
+
+# Figures to stand side by side, each with its sentence on how to read it.
+Panels = list[tuple[go.Figure, str]]
+_SMALL = 320
+
+
+def bags(found: BagsOutcome, is_shown: bool) -> Panels:
+    """Points, and the means of their bags."""
+    played, colours = found.match, class_colours(found.match.data.classes)
+    if not is_shown:
+        return [(points_figure(played, colours), "Colour is the label, and a cross is a wrong one.")]
+    figure = points_figure(played, colours, played.model.class_scores)
+    figure.update_traces(marker_opacity=0.45, selector={"type": "scatter"})
+    add_means(figure, found.means, [colours[name] for name in found.mean_labels], "bag mean", "square")
+    return [(figure, "Crosses are wrong labels, and squares the means of bags, on WSDG's regions.")]
+
+
+def domains(found: DomainsOutcome, is_shown: bool) -> Panels:
+    """The regions of one classifier for all, and of one for each discovered domain."""
+    played, colours = found.match, class_colours(found.match.data.classes)
+    if not is_shown:
+        return [(result_figure(played, colours, None), "Dots are for training, and diamonds are the test.")]
+    figure = add_regions(
+        plane_figure(played.data, _SMALL), find_regions(played.data, played.model.class_scores), colours
+    )
+    add_unseen(add_points_by_domain(figure, played), played.data.test, colours)
+    _add_domain_means(figure, played.model.domain_weights_.T @ played.data.train.features, "mean", "star")
+    single = result_figure(played, colours, found.single.class_scores, _SMALL)
+    return [
+        (single.update_layout(showlegend=False), "**One for all.** Diamonds are the unseen style."),
+        (
+            figure.update_layout(showlegend=False),
+            "**One for each domain.** Colour is the domain, and the line between two means is their MMD.",
+        ),
+    ]
+
+
+def outliers(found: OutliersOutcome, is_shown: bool) -> Panels:
+    """The domains' means before and after WSDG weighs the samples."""
+    played = found.match
+    confidence = played.model.confidence_ if is_shown else None
+    figure = add_points_by_domain(plane_figure(played.data.train), played, confidence)
+    figure.update_traces(marker_opacity=0.6)
+    _add_domain_means(figure, found.means["all"], "mean of all", "square")
+    if not is_shown:
+        return [(figure, "Crosses are outliers, and squares the means of the two domains.")]
+    _add_domain_means(figure, found.means["wsdg"], "mean by h̃", "star")
+    return [
+        (figure, "Crosses are outliers and size is h̃; each domain's mean moves from its square to its star.")
+    ]
+
+
+def text(found: TextOutcome, is_shown: bool) -> Panels:
+    """The regions without the text's help, and with it."""
+    played, colours = found.match, class_colours(found.match.data.classes)
+    if not is_shown:
+        how = "Crosses are the diggers, which are labelled cat, and diamonds are the test."
+        return [(_diggers_on_top(result_figure(played, colours, None)), how)]
+    models = {"Without text": played.model, "With text": found.taught}
+    return [
+        (
+            _diggers_on_top(result_figure(played, colours, model.class_scores, _SMALL)),
+            f"**{title}.** Crosses are the diggers, and diamonds the test.",
+        )
+        for title, model in models.items()
+    ]
+
+
+def rank(found: RankOutcome, is_shown: bool) -> Panels:
+    """One class's likelihood matrix, and its singular values."""
+    if not is_shown:
+        points = found.points
+        assert points.domains is not None
+        colours = {domain_name(domain): DOMAIN_COLOURS[domain] for domain in range(found.n_domains)}
+        names = np.array(list(colours))[np.unique(points.domains, return_inverse=True)[1]]
+        wrong = np.zeros(len(points), dtype=bool)
+        figure = add_points(plane_figure(points), points.features, points.ids, names, colours, wrong=wrong)
+        return [(figure, "The samples of one class, coloured by their hidden domain.")]
+    matrix = matrix_figure(found.G, found.blocks, ("Sample", "Classifier"), height=_SMALL)
+    matrix.update_traces(zmin=0, zmax=float(found.G.max()), selector={"type": "heatmap"})
+    spectrum = spectrum_figure({"G": found.singular_values[:15]}, 0, _SMALL).update_layout(showlegend=False)
+    return [
+        (matrix, "A cell is stronger the more its classifier accepts its sample."),
+        (spectrum, "Few large values mean a low rank."),
+    ]
+
+
+def _add_domain_means(figure: go.Figure, means: Array, name: str, symbol: str) -> None:
+    add_distances(figure, means, "solid" if symbol == "star" else "dot")
+    add_means(figure, means, DOMAIN_COLOURS[: len(means)], name, symbol)
+
+
+def _diggers_on_top(figure: go.Figure) -> go.Figure:
+    return figure.update_traces(zorder=1, marker_size=12, selector={"marker_symbol": "x"})
