@@ -76,7 +76,7 @@ def main() -> None:
             "sort all of them": (page.get_by_role("button", name="Reverse the order").click, 4),
             "select all of them": (page.get_by_role("button", name="Select all").click, 1),
             "K, to keep all of them": (lambda: page.keyboard.press("k"), 1),
-            "D after that": (lambda: (page.keyboard.press("ArrowRight"), page.keyboard.press("d")), 10),
+            "D after that": (lambda: list(map(page.keyboard.press, ("ArrowRight", "d"))), 10),
         }
         print_table(
             ("action", "shown after (median)", "at worst"),

@@ -26,7 +26,11 @@ def _libraries() -> ThreadpoolController:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """BLAS has one limit for the whole process, so the first thread in sets it and the last lifts it."""
+    """BLAS has one limit for the whole process, so the first thread in sets it and the last lifts it.
+
+    scikit-learn's k-means must run inside this: it sets and restores that limit itself, and two fits that
+    overlap would leave it at one.
+    """
     global _users
     with _lock:
         if not _users:

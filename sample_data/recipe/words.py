@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from wsdg.arrays import Array
 from wsdg.data import names, vocabulary, words
 from wsdg.data.demo import DEMOS, load_demo
 
 
 def main() -> None:
     words.shipped().clear()
-    vectors = {}
+    vectors: dict[str, Array] = {}
     texts = vocabulary.all_texts()
     for demo in map(load_demo, DEMOS):
         assert demo.digests is not None

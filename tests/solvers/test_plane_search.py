@@ -3,9 +3,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from wsdg.solvers.bag_views import Bags
 from wsdg.solvers.gram import FeatureGram, MatrixGram
-from wsdg.solvers.plane_search import PlaneSearch
+from wsdg.solvers.planes.bag_views import Bags
+from wsdg.solvers.planes.plane_search import PlaneSearch
 
 
 @pytest.mark.parametrize("as_matrix", [True, False])

@@ -49,7 +49,11 @@ def test_the_table_changes_only_with_the_version():
 
 
 def test_the_manual_lists_the_table():
-    manual = (FOLDER.parents[2] / "docs/files.md").read_text(encoding="utf-8").partition("### Stored types")[2]
-    rows = {name: re.findall(r"`(\w+)`", rest) for name, rest in re.findall(r"^\| `(\w+)` (.*)", manual, re.M)}
+    manual = (
+        (FOLDER.parents[2] / "docs/files.md").read_text(encoding="utf-8").partition("### Stored types")[2]
+    )
+    rows = {
+        name: re.findall(r"`(\w+)`", rest) for name, rest in re.findall(r"^\| `(\w+)` (.*)", manual, re.M)
+    }
     assert rows == {name: list(stored.fields) for name, stored in TABLE.items() if name not in MODELS}
     assert [name for name in MODELS if f"`{name}`" not in manual] == []

@@ -1,15 +1,15 @@
 import re
 from dataclasses import field, make_dataclass, replace
-from pathlib import Path
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import wsdg
 from wsdg import load_demo
-from wsdg.store.fingerprint import fingerprint
 from wsdg.cleaning.retraining import run_reviewed
+from wsdg.store.fingerprint import fingerprint
 from wsdg.training.plans import Plan
 from wsdg.ui.cache import cache_key, new_cache
 
@@ -52,5 +52,7 @@ def test_a_fingerprint_outlasts_a_move_and_a_new_field():
 
 def test_only_one_module_reaches_into_streamlit():
     reach = re.compile(r"^(from|import) streamlit\.|data-testid", re.M)
-    files = [path for path in Path(wsdg.__file__).parent.rglob("*.*") if path.suffix in (".py", ".js", ".css")]
+    files = [
+        path for path in Path(wsdg.__file__).parent.rglob("*.*") if path.suffix in (".py", ".js", ".css")
+    ]
     assert [path.name for path in files if reach.search(path.read_text(encoding="utf-8"))] == ["internals.py"]

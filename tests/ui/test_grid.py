@@ -200,7 +200,9 @@ def test_only_clips_get_a_play_badge_and_long_class_names_can_be_told_apart(tab,
     files[data.ids[0]] = lambda: b"\0\0\0\x18ftypisom"
     data = replace(
         data,
-        labels=np.array([f"a photograph or a drawing of a {name}, as the search returned it" for name in data.labels]),
+        labels=np.array(
+            [f"a photograph or a drawing of a {name}, as the search returned it" for name in data.labels]
+        ),
         media=SourceMedia(files, {sample: demo.media.thumbnail(sample) for sample in data.ids}),
         encoder=f"frames:{demo.encoder}",
         name="mixed",

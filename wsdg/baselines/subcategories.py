@@ -19,13 +19,14 @@ from wsdg.progress import check_cancelled
 from wsdg.solvers.subcategories import solve_subcategories
 
 SOFTNESS = 0.5
+from wsdg.threads import one_thread
 
 
 def _first_clusters(K: Array, positive: Array, n_clusters: int, random: np.random.RandomState) -> Array:
     """Number the positives by k-means; a negative gets -1."""
     Z = factor(K[np.ix_(positive, positive)])[0]
     clusters = np.full(len(K), -1)
-    with warnings.catch_warnings():
+    with one_thread(), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # Duplicates may fill fewer clusters.
         found = KMeans(min(n_clusters, len(Z)), n_init=3, random_state=random).fit_predict(Z)
     clusters[positive] = encode(found)[1]

@@ -142,7 +142,7 @@ def _columns(table: Input | pd.DataFrame) -> tuple[str, dict[str, list[str]], li
         source = open_source(table)
         if len(source.files) != 1:
             raise DataError(f"'{source.name}' is not a table of decisions. Name a verdicts CSV or a project.")
-        sheet = read_sheet(source, *source.files)
+        sheet = read_sheet(source, next(iter(source.files)))
         # A name in a wrongly guessed encoding is found by its digest, or else gets a note of its own.
         name, notes = f"'{sheet.name}'", [note for note in sheet.warnings if "text_encoding" not in note]
         headings = {heading.strip().lower(): heading for heading in sheet.columns}

@@ -55,7 +55,7 @@ class Suspects:
 
     def reason(self, row: int) -> str:
         """Why the model doubts a label, in a few words; empty if it gives no reason."""
-        return str(self.model.reasons_[row]) if hasattr(self.model, "reasons_") else ""
+        return str(self.model.reasons_[row]) if self.by_quality else ""
 
     def is_wrong(self) -> Array | None:
         """Which labels really are wrong, where the data says."""

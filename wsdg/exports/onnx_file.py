@@ -2,6 +2,7 @@
 
 import json
 import os
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto
@@ -87,7 +88,12 @@ def onnx_bytes(model: Classifier) -> bytes:
 def _resized(graph: Graph, side: int) -> str:
     """The picture as Pillow's bicubic resizing gives it."""
     planes = graph.op("Transpose", graph.op("Unsqueeze", "picture", _axis(0)), perm=[0, 3, 1, 2])
-    like_pillow = {"mode": "cubic", "cubic_coeff_a": -0.5, "antialias": 1, "exclude_outside": 1}
+    like_pillow: dict[str, Any] = {
+        "mode": "cubic",
+        "cubic_coeff_a": -0.5,
+        "antialias": 1,
+        "exclude_outside": 1,
+    }
     square = graph.op("Resize", planes, "", "", np.array([1, 3, side, side], np.int64), **like_pillow)
     return graph.op("Transpose", square, perm=[0, 2, 3, 1])
 

@@ -17,10 +17,10 @@ from wsdg.domains.smmd import unit_columns
 from wsdg.domains.space import Space
 from wsdg.errors import DataError, SettingsError
 from wsdg.models.base import Classifier
-from wsdg.solvers.bag_mkl import Problem, Teacher
-from wsdg.solvers.bag_views import Bags
-from wsdg.solvers.cutting_planes import Solution, cutting_planes, first_plane, margins, memory_needed
 from wsdg.solvers.gram import MANY_SAMPLES
+from wsdg.solvers.planes.bag_mkl import Problem, Teacher
+from wsdg.solvers.planes.bag_views import Bags
+from wsdg.solvers.planes.cutting_planes import Solution, cutting_planes, first_plane, margins, memory_needed
 
 
 def default_tol(n_samples: int) -> float:

@@ -12,9 +12,9 @@ from wsdg.data.bags import random_bags
 from wsdg.features.text import privileged_matrix
 from wsdg.models.wsdg import WSDG, default_tol
 from wsdg.progress import monitor, report
-from wsdg.solvers.bag_mkl import Problem
-from wsdg.solvers.cutting_planes import Solution, cutting_planes, margins, svm_scores
 from wsdg.solvers.gram import FeatureGram, Gram, MatrixGram
+from wsdg.solvers.planes.bag_mkl import Problem
+from wsdg.solvers.planes.cutting_planes import Solution, cutting_planes, margins, svm_scores
 
 _LEAST_TOL = 0.03  # the average over cuts gains more than further planes in each would
 _TOPICS_PER_CLASS = 3

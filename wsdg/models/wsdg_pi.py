@@ -9,8 +9,8 @@ from wsdg.checks import check_number
 from wsdg.domains.space import Space
 from wsdg.features.text import privileged_matrix
 from wsdg.models.wsdg import WSDG
-from wsdg.solvers.bag_mkl import Teacher
-from wsdg.solvers.bag_views import Bags
+from wsdg.solvers.planes.bag_mkl import Teacher
+from wsdg.solvers.planes.bag_views import Bags
 
 
 def default_c3(n_domains: int, n_classes: int) -> float:

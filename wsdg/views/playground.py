@@ -18,7 +18,7 @@ from wsdg.data.units import comparable_rows
 from wsdg.errors import SettingsError
 from wsdg.models.base import Classifier
 from wsdg.models.wsdg import WSDG
-from wsdg.solvers.cutting_planes import margins
+from wsdg.solvers.planes.cutting_planes import margins
 from wsdg.training.runs import accuracy_of
 from wsdg.training.scores import Difference, paired_difference
 from wsdg.training.splits import with_holdout

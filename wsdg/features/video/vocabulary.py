@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
 from wsdg.arrays import Array
+from wsdg.threads import one_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,9 @@ class WordVocabulary:
     def fit(cls, sample: Array, size: int) -> "WordVocabulary":
         """Fit ``size`` words to descriptors of shape (n, d)."""
         clusters = MiniBatchKMeans(size, init="random", n_init=1, max_iter=5, batch_size=4096, random_state=0)
-        return cls(clusters.set_params(compute_labels=False).fit(sample).cluster_centers_.astype(np.float32))
+        with one_thread():
+            clusters.set_params(compute_labels=False).fit(sample)
+        return cls(clusters.cluster_centers_.astype(np.float32))
 
     @property
     def width(self) -> int:

@@ -1,6 +1,7 @@
 """Which class each sample is most like, by models of the other samples."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -43,7 +44,8 @@ def score_candidates(experts: Sequence[Scores], codes: Array, parts: Iterable[sl
     candidates, kept = [], []
     for rows in parts:
         scores = [expert(rows) for expert in experts]
-        overall = sum(table / max(float(table[:100].std(axis=1).mean()), 1e-9) for table in scores)
+        scaled = (table / max(float(table[:100].std(axis=1).mean()), 1e-9) for table in scores)
+        overall = reduce(np.add, scaled)
         overall[np.arange(len(overall)), codes[rows]] = -np.inf
         count = min(CANDIDATES, overall.shape[1]) - 1
         chosen = np.column_stack([codes[rows], np.argpartition(overall, -count, axis=1)[:, -count:]])

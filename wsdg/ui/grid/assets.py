@@ -6,9 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-_FILES = {
-    path.name: path.read_text(encoding="utf-8") for path in sorted(Path(__file__).with_name("web").iterdir())
-}
+_WEB = Path(__file__).with_name("web")
+_FILES = {path.name: path.read_text(encoding="utf-8") for path in sorted(_WEB.rglob("*.*"))}
 # Streamlit sends a component's code with every use, so each use is only this, and the rest travels once.
 _STUB = """export default async (component) => {
   (await (window.wsdgGrid ??= Promise.withResolvers()).promise).%s(component);

@@ -52,7 +52,8 @@ def source_of(dataset: Dataset, ids: list[str]) -> Source:
     loaded = state.dataset()
     is_own = dataset.media is loaded.media and all(map(positions(loaded).__contains__, ids))
     if is_own and dataset.media is None:  # tables may share ids by chance, as row numbers do
-        is_own = np.array_equal(*(data.features[rows_of(data, ids[:1])] for data in (dataset, loaded)))
+        ours, theirs = (data.features[rows_of(data, ids[:1])] for data in (dataset, loaded))
+        is_own = np.array_equal(ours, theirs)
     data = loaded if is_own else dataset
     name = data.digest if is_own else f"{data.digest} {id(data.media)}"
     if len(data) <= MOST_ROWS:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from wsdg.arrays import Array
 from wsdg.figures.style import DROPPED, KEPT
-from wsdg.solvers.cutting_planes import Step
+from wsdg.solvers.planes.cutting_planes import Step
 from wsdg.ui import charts, controls
 from wsdg.ui.grid.gallery import Strip, strips
 from wsdg.ui.text import count

@@ -1,12 +1,12 @@
 // Small helpers for building the page. Text goes in as text nodes and attributes only, so it stays text.
 
-import controlsStyles from "./controls.css";
-import toolbarStyles from "./toolbar.css";
-import cardsStyles from "./cards.css";
-import tilesStyles from "./tiles.css";
-import rowsStyles from "./rows.css";
-import layersStyles from "./layers.css";
-import viewerStyles from "./viewer.css";
+import controlsStyles from "./styles/controls.css";
+import toolbarStyles from "./styles/toolbar.css";
+import cardsStyles from "./styles/cards.css";
+import tilesStyles from "./styles/tiles.css";
+import rowsStyles from "./styles/rows.css";
+import layersStyles from "./styles/layers.css";
+import viewerStyles from "./styles/viewer.css";
 
 const ICONS = {
   keep: "M5 12.5l4.5 4.5L19 7.5",

@@ -9,7 +9,7 @@ export default function ({ data, setTriggerValue }) {
     }
     return addresses.get(name);
   }
-  const linked = (source) => source.replace(/"\.\/(\w+\.(?:js|css))";/g, (_, name) => `"${address(name)}";`);
+  const linked = (source) => source.replace(/"\.\/(?:styles\/)?(\w+\.(?:js|css))";/g, (_, name) => `"${address(name)}";`);
   const asModule = (css) =>
     `const sheet = new CSSStyleSheet(); sheet.replaceSync(${JSON.stringify(css)}); export default sheet;`;
 

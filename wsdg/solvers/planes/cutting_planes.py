@@ -6,10 +6,10 @@ import numpy as np
 
 from wsdg.arrays import Array
 from wsdg.progress import report
-from wsdg.solvers.bag_mkl import BagMKL, Problem
-from wsdg.solvers.bag_views import Bags
 from wsdg.solvers.gram import MANY_SAMPLES, Gram, MatrixGram
-from wsdg.solvers.plane_search import PlaneSearch
+from wsdg.solvers.planes.bag_mkl import BagMKL, Problem
+from wsdg.solvers.planes.bag_views import Bags
+from wsdg.solvers.planes.plane_search import PlaneSearch
 
 
 @dataclass(frozen=True)

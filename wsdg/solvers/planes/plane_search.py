@@ -14,8 +14,8 @@ import numpy as np
 
 from wsdg.arrays import Array
 from wsdg.progress import check_cancelled
-from wsdg.solvers.bag_views import Bags
 from wsdg.solvers.gram import Gram
+from wsdg.solvers.planes.bag_views import Bags
 
 _MAX_SUBSETS = 256  # a bag with more ways to fill its quota is searched by swaps
 _MAX_ROUNDS = 50

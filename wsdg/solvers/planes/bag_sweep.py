@@ -2,7 +2,7 @@
 
 This is the block form of the paper's SMO. A bag's duals are a row of length ``n_classes * n_domains``,
 whose own-class entries stay zero: they would only absorb slack. The loop reads margins from, and writes
-changes to, a state that is one of two kinds; see :mod:`wsdg.solvers.bag_views`.
+changes to, a state that is one of two kinds; see :mod:`wsdg.solvers.planes.bag_views`.
 """
 
 from collections.abc import Callable

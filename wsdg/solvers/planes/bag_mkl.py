@@ -11,9 +11,9 @@ import numpy as np
 
 from wsdg.arrays import Array
 from wsdg.progress import check_cancelled
-from wsdg.solvers.bag_sweep import sweep
-from wsdg.solvers.bag_views import Bags, view_of
 from wsdg.solvers.gram import Gram
+from wsdg.solvers.planes.bag_sweep import sweep
+from wsdg.solvers.planes.bag_views import Bags, view_of
 from wsdg.solvers.reshaping import contrasts, smmd_of
 
 _MAX_ROUNDS = 2000

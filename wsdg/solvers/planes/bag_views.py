@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from wsdg.arrays import Array, groups
-from wsdg.solvers.bag_sweep import FeatureState, MatrixState
 from wsdg.solvers.gram import FeatureGram, Gram, MatrixGram
+from wsdg.solvers.planes.bag_sweep import FeatureState, MatrixState
 
 
 @dataclass(frozen=True)
