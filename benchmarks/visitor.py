@@ -32,6 +32,7 @@ class Visitor:
         self._url = server.url
         self._socket = connect(
             f"{server.url.replace('http', 'ws')}/_stcore/stream",
+            additional_headers={"X-Forwarded-For": "192.0.2.1"},  # as from another machine
             max_size=None,
             proxy=None,
             ping_interval=None,

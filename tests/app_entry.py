@@ -2,4 +2,5 @@
 
 from wsdg.ui.main import main
 
-main()
+if __name__ == "__main__":  # AppTest leaves this as the main module, which spawned processes import
+    main()

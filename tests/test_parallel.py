@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 from threading import Event
 
@@ -114,7 +115,8 @@ def test_a_wrong_address_is_explained(monkeypatch):
 
 def test_the_thread_limit_lasts_until_the_last_trial_ends():
     def blas_threads():
-        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+        ours = (one for one in threadpool_info() if re.search("numpy|scipy", one["filepath"]))
+        return {library["num_threads"] for library in ours if library["user_api"] == "blas"}
 
     with threadpool_limits(2, "blas"):
         before, first, second = blas_threads(), one_thread(), one_thread()

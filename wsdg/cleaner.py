@@ -118,6 +118,18 @@ def clean(
         Earlier verdicts (a CSV, an xlsx file or a table) or a project. They hold for every sample
         whose content they know, and go before all of the above.
     seed : int
+
+    Returns
+    -------
+    Cleaning
+        ``verdicts``, a DataFrame with a row for each sample; ``decisions``; the ``cleaned`` data set; and
+        ``export(path)``, which writes the cleaned copy.
+
+    Examples
+    --------
+    >>> result = wsdg.clean(wsdg.load_demo("clipart"), drop="copies")
+    >>> suspects = result.verdicts.query("suspect")
+    >>> copy = result.export("cleaned")
     """
     dropped = check_drop(drop)
     check_number("cutoff", cutoff, allow_zero=True, at_most=1)

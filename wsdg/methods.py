@@ -124,6 +124,16 @@ def make_method(name: str, **params: Any) -> Classifier:
 
     Its ``fit`` takes what the method needs by keyword: ``bags``, ``privileged`` (a matrix or a list of
     texts), ``domains`` and ``X_target``.
+
+    Returns
+    -------
+    Classifier
+        An unfitted scikit-learn estimator.
+
+    Examples
+    --------
+    >>> train = wsdg.load_demo().train
+    >>> model = wsdg.make_method("wsdg-modern", eta=0.7).fit(train.features, train.labels)
     """
     method = get_method(name)
     estimator = method.estimator()

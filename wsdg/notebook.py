@@ -18,7 +18,17 @@ from wsdg.training.splits import training_rows
 
 
 def show_likelihoods(model: LRESVM, label: Any) -> go.Figure:
-    """The likelihood matrix G of one class of a fitted ``LRESVM``, sorted to show its blocks."""
+    """The likelihood matrix G of one class of a fitted ``LRESVM``, sorted to show its blocks.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> train = wsdg.load_demo().train
+    >>> figure = wsdg.show_likelihoods(wsdg.LRESVM().fit(train.features, train.labels), "bird")
+    """
     if not isinstance(model, LRESVM):
         raise SettingsError(f"Only an LRESVM has likelihood matrices, and this is a {type(model).__name__}.")
     check_is_fitted(model)
@@ -34,6 +44,16 @@ def show_confidence(model: WSDG | AutoWSDG, dataset: Dataset, label: Any = None)
 
     ``model`` is a ``WSDG``, ``WSDGPI`` or ``AutoWSDG`` that was fitted on the training rows of ``dataset``.
     The margin breaks the ties of h̃. With ``label``, only that class is shown.
+
+    Returns
+    -------
+    PictureGrid
+        It draws itself as the last line of a notebook's cell.
+
+    Examples
+    --------
+    >>> train = wsdg.load_demo().train
+    >>> grid = wsdg.show_confidence(wsdg.WSDG().fit(train.features, train.labels), train, "bird")
     """
     if not isinstance(model, WSDG | AutoWSDG):
         raise SettingsError(f"A {type(model).__name__} has no h̃. Fit a WSDG, a WSDGPI or an AutoWSDG.")

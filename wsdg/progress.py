@@ -40,6 +40,15 @@ def monitor(
         ``monitor()`` silences nested work.
     cancel : threading.Event, optional
         Once it is set, the work raises :class:`Cancelled` at its next step. Inner blocks inherit it.
+
+    Examples
+    --------
+    >>> train = wsdg.load_demo().train
+    >>> stages = []
+    >>> with wsdg.monitor(lambda progress: stages.append(progress.stage)):
+    ...     model = wsdg.WSDG().fit(train.features, train.labels)
+    >>> "Cutting planes" in stages
+    True
     """
     listener_token = _listener.set(on_progress)
     cancel_token = _cancel.set(cancel or _cancel.get())

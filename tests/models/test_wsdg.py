@@ -85,7 +85,7 @@ def test_an_indefinite_kernel_is_repaired():
 
 
 def test_any_hashable_labels():
-    names = [("a", 1), None, "x", 3]
+    names = [("a", 1), b"y", "x", 3]
     model = WSDG().fit(DATA.X, [names[c] for c in DATA.y])
     assert np.mean([p == names[c] for p, c in zip(model.predict(DATA.X), DATA.truth, strict=True)]) > 0.9
 

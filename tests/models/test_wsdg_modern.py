@@ -36,6 +36,15 @@ def test_a_clean_bag_drops_nothing_and_a_dirty_one_most(few, monkeypatch):
     assert paper.confidence_[~wrong].mean() < 0.85 and paper.confidence_[wrong].mean() > 0.6
 
 
+@pytest.mark.parametrize("bag_size", [5, 20])
+@pytest.mark.parametrize("seed", range(3))
+def test_every_plane_keeps_each_bags_own_quota(bag_size, seed):
+    data = planted(spread=1.6, seed=seed)
+    model = ModernWSDG(bag_size=bag_size, n_cuts=1, tol=1e-4).fit(data.X, data.y)
+    kept = np.array([np.bincount(model.bags_, plane) for plane in model.planes_])
+    assert len(kept) > 1 and len(set(kept[0])) > 1 and (kept == kept[0]).all()
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_text_helps_to_set_the_quotas_and_may_be_missing(seed, monkeypatch):
     if seed == 2:

@@ -44,7 +44,7 @@ def test_a_reloaded_model_scores_identically(method, params, tmp_path):
     [
         [3, 10**30, -1],
         [("a", 1), ("a", 2), ("b", (None, 2.5))],
-        ["007", 7, None],
+        ["007", 7, "None"],
         [b"\xff", frozenset({1}), "\udcff=é"],
         [date(2020, 1, 2), Decimal("1.10"), np.int8(3)],
         np.array(["2020-01-01", "2021-01-01", "2022-01-01"], dtype="datetime64[D]"),

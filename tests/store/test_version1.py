@@ -64,4 +64,4 @@ def test_a_saved_experiment_is_shown_without_running_again(page, name):
     saved = project.results[name].value
     app = open_project(project, page)
     assert workspace(app).results[name].value is saved and app.get("plotly_chart")
-    assert "stale" not in text(app) or page == "sweeps"
+    assert "stale" not in text(app)

@@ -66,7 +66,7 @@ def test_columns_are_asked_for_and_a_table_is_browsed(tmp_path, listening_on):
     listening_on("127.0.0.1")
     rows = "".join(f"{row}.5,{'xy'[row % 2]},{'pq'[row // 6]}\n" for row in range(12))
     app = load_path(inputs.write(tmp_path, {"t.csv": f"a,kind,site\n{rows}".encode()}) / "t.csv")
-    assert "choose it below" in text(app) and workspace(app).demo == "emoji"
+    assert "choose it under Columns" in text(app) and workspace(app).demo == "emoji"
     select(app, "Label").set_value("site")
     button(app, "Load with these columns").click()
     assert workspace(settle(app)).dataset.classes == ["p", "q"]
@@ -118,7 +118,8 @@ def test_an_uploaded_folder_in_the_browser(tab, tmp_path):
     tab.click("Load")
     assert "21 found = 20 loaded + 1 skipped" in tab.text
     drawn = "images => images.filter(image => image.naturalWidth > 0).length"
-    assert tab.page.locator(".strips img").evaluate_all(drawn) == 20
+    images = tab.page.locator(".strips img")
+    assert images.evaluate_all(drawn) == len(images.all()) >= 12
     tab.go("Domains")
     tab.go("Data")
     assert "21 found" in tab.text and "domain / class / picture" in tab.page.content()

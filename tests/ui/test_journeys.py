@@ -1,6 +1,7 @@
 """A teacher, a student and a practitioner, each using the real app in Chromium from start to end."""
 
 import csv
+import re
 import zipfile
 
 import numpy as np
@@ -69,7 +70,7 @@ def test_a_teacher_goes_from_charts_to_their_pictures(tab):
     for corner in ((0.25, 0.1), (0.25, 0.9), (0.03, 0.9)):
         tab.page.mouse.move(*plot_point(tab, *corner), steps=3)
     tab.page.mouse.up()
-    tab.page.get_by_text(" selected").wait_for()
+    tab.page.get_by_text(" in the loop").wait_for()
     tab.settle()
     style = dict(zip(demo.ids, demo.domains, strict=True))
     assert len({style[sample] for sample in shown(tab)[:10]}) == 1
@@ -89,7 +90,7 @@ def test_a_teacher_gives_a_lecture_and_hands_out_a_link(tab):
     tab.go("Learn")
     tab.click("Algorithm 1, step by step")
     tab.page.get_by_role("button", name="Play", exact=False).last.click()
-    tab.page.get_by_text("so it stops").wait_for()
+    tab.page.get_by_text(re.compile("so it stops|ends here")).wait_for()
     tab.settle()
     tab.click("Five lessons")
     tab.click("3 · Outliers and SMMD")

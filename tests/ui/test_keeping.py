@@ -92,7 +92,7 @@ def test_work_outlasts_a_load_a_reload_a_killed_server_and_a_crawl_that_changes(
 
 @pytest.mark.browser
 def test_on_a_shared_server_a_dropped_folder_is_its_visitors_alone(browser, server, tmp_path):
-    root = inputs.write(tmp_path / "private", inputs.pictures("fig", "yew", each=3))
+    root = inputs.write(tmp_path / "my-secret", inputs.pictures("fig", "yew", each=3))
     proxied = {"extra_http_headers": {"X-Forwarded-For": "192.0.2.1"}}
     with browser.new_context(**proxied) as mine, browser.new_context(**proxied) as theirs:
         tab, other = Tab(mine.new_page(), server.url), Tab(theirs.new_page(), server.url)
@@ -112,10 +112,10 @@ def test_on_a_shared_server_a_dropped_folder_is_its_visitors_alone(browser, serv
         link = tab.page.url.removeprefix(f"{server.url}/")
         tab.page.goto("about:blank")
         other.open(link)
-        assert "another browser's" in other.text and "private" not in other.page.content()
+        assert "another browser's" in other.text and "my-secret" not in other.page.content()
         tab.open(link)
         assert dropped(tab) == ["fig/1.png"]
-    assert not any(b"private" in path.read_bytes() for path in server.home.rglob("work.json"))
+    assert not any(b"my-secret" in path.read_bytes() for path in server.home.rglob("work.json"))
 
 
 @pytest.mark.browser

@@ -43,9 +43,10 @@ def test_train_offers_every_method_with_every_parameter():
     for method in METHODS:
         app.selectbox(key="train.method").set_value(method)
         keys = set(settle(app).session_state["visit"].shown)
-        shared = {"n_domains": "domains.count", "discovery": "domains.method"}
-        for name in parameters_of(method, load_demo()):
-            assert {f"train.{method}.{name}", shared.get(name)} & keys, (method, name)
+        parameters = parameters_of(method, load_demo())
+        is_capped = "cap" in parameters and parameters["discovery"].default == "mmd"
+        for name in parameters:
+            assert (f"train.{method}.{name}" in keys) == (name != "cap" or is_capped), (method, name)
 
 
 def test_the_video_preset_sets_eta():

@@ -68,17 +68,18 @@ def test_changed_settings_mark_the_result_as_stale_and_outlast_a_page_switch():
 
 def test_a_job_survives_a_page_switch_and_can_be_cancelled(monkeypatch):
     app = open_page("train", load_demo(), settings={"train.method": "svm"})
-    gate, train = Event(), runs.fit_plan
+    gate, reported, train = Event(), Event(), runs.fit_plan
 
     def slow(*args, **options):
         while not gate.wait(0.01):
             report("Waiting", 1, 2, objective=1.0)
+            reported.set()
         return train(*args, **options)
 
     monkeypatch.setattr(runs, "fit_plan", slow)
     app.select_slider(key="train.svm.C").set_value(10.0)
     button(app, "Train").click().run()
-    assert "The objective so far" in text(app)
+    assert reported.wait(60) and "The objective so far" in text(app.run())
     button(app, "Cancel").click()
     assert "Cancelled" in text(settle(app))
     assert workspace(app).results["train"].value.params == {}

@@ -17,9 +17,9 @@ from wsdg.data.bags import resolve_bags
 from wsdg.kernels import factor
 from wsdg.progress import check_cancelled
 from wsdg.solvers.subcategories import solve_subcategories
+from wsdg.threads import one_thread
 
 SOFTNESS = 0.5
-from wsdg.threads import one_thread
 
 
 def _first_clusters(K: Array, positive: Array, n_clusters: int, random: np.random.RandomState) -> Array:

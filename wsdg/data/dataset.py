@@ -77,6 +77,12 @@ class Dataset:
         The table's heading for each feature. None where the features have no names of their own.
     roles : mapping of str to str, or None
         The column or key that was the ``label``, the ``id`` and so on, as ``load`` takes ``columns``.
+
+    Examples
+    --------
+    >>> data = wsdg.load_demo()
+    >>> data.train.features.shape, len(data.test)
+    ((356, 384), 261)
     """
 
     ids: Array

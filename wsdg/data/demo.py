@@ -66,6 +66,16 @@ def load_demo(name: str = "emoji") -> Dataset:
     name : {"emoji", "clipart"}
         ``emoji`` has planted noise, with ``true_labels`` and ``domains``; ``clipart`` has real noise and
         neither. Both have ``texts``, and they share one test set.
+
+    Returns
+    -------
+    Dataset
+        The training and test samples with their pictures, as ``train`` and ``test``.
+
+    Examples
+    --------
+    >>> len(wsdg.load_demo("emoji").classes)
+    8
     """
     check_choice("The demo", name, DEMOS)
     table = _table("emoji")

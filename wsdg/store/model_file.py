@@ -30,13 +30,32 @@ def model_bytes(model: Classifier) -> bytes:
 
 
 def save_model(model: Classifier, path: str | os.PathLike[str]) -> None:
-    """Write a fitted estimator to a file with no pickle in it, replacing any file there in one step."""
+    """Write a fitted estimator to a file with no pickle in it, replacing any file there in one step.
+
+    Examples
+    --------
+    >>> train = wsdg.load_demo().train
+    >>> wsdg.save_model(wsdg.AutoWSDG().fit(train.features, train.labels), "model.wsdg")
+    """
     with atomic_file(path) as file:
         file.write(model_bytes(model))
 
 
 def load_model(path: Source) -> Classifier:
-    """Read a model file, from its path or its bytes. The model predicts exactly as the saved one did."""
+    """Read a model file, from its path or its bytes. The model predicts exactly as the saved one did.
+
+    Returns
+    -------
+    Classifier
+        The fitted estimator, which knows its encoder.
+
+    Examples
+    --------
+    >>> train = wsdg.load_demo().train
+    >>> wsdg.save_model(wsdg.AutoWSDG().fit(train.features, train.labels), "model.wsdg")
+    >>> wsdg.load_model("model.wsdg").encoder_
+    'dinov2-small'
+    """
     with MODEL.reading(path) as (content, decoder):
         model = decoder.decode(content)
         if not isinstance(model, Classifier):

@@ -20,6 +20,7 @@ from wsdg.training.runs import Run
 _RESULTS = {"Run", "Dataset", "Domains", "SweepResult", "ComparisonResult", *MODELS}
 # These methods trained on the domains that were chosen on the Domains page.
 _TOOK_DOMAINS = ("wsdg", "wsdg-sim2", "wsdg-pi")
+_QUICK_METHODS = ["auto", "wsdg", "wsdg-sim1", "smil", "gong-ensemble"]
 _OLD = "version 1 "
 
 
@@ -49,6 +50,8 @@ def migrate_project(manifest: Manifest) -> None:
     if "train" in results and (method := settings.get("train.method")) in _TOOK_DOMAINS:
         chosen = _domain_params(settings).items()
         content["settings"]["dict"] += [[f"train.{method}.{name}", value] for name, value in chosen if value]
+    if "comparison" in results and "compare.methods-quick" not in settings:
+        content["settings"]["dict"].append(["compare.methods-quick", _QUICK_METHODS])
 
 
 def _holds_result(tree: Any, objects: list[Any]) -> bool:

@@ -68,7 +68,8 @@ def _opened(thumbnail: bytes, at_least: int) -> Image.Image:
 
 
 def _pixels(image: Image.Image, side: int, part: Array | None = None) -> Array:
-    box = None if part is None else (part * image.size).ravel().tolist()
+    left, top, right, bottom = (0, 0, *image.size) if part is None else (part * image.size).ravel()
+    box = left, top, right, bottom
     return np.asarray(image.resize((side, side), Image.Resampling.BILINEAR, box), dtype=np.float32)
 
 

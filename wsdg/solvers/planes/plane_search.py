@@ -62,8 +62,11 @@ class PlaneSearch:
 
     def __init__(self, grams: Sequence[Gram], bags: Bags, tol: float) -> None:
         self._grams, self._bags, self._tol = grams, bags, tol
-        sizes = np.unique(bags.sizes[bags.quota < bags.sizes])
-        self._stacks = [np.stack([rows for rows in bags.rows if len(rows) == size]) for size in sizes]
+        kinds = np.column_stack([bags.sizes, bags.quota])
+        self._stacks = [
+            np.stack([bags.rows[bag] for bag in np.flatnonzero((kinds == kind).all(axis=1))])
+            for kind in np.unique(kinds[bags.quota < bags.sizes], axis=0)
+        ]
         self._blocks = [
             [np.stack([g.block(rows) for rows in stack]) for g in grams] for stack in self._stacks
         ]

@@ -16,7 +16,7 @@ from wsdg.experiments.tables import (
     preset_of,
 )
 from wsdg.figures.compare import accuracy_against_time, accuracy_bars, class_heatmap
-from wsdg.methods import METHODS
+from wsdg.methods import METHODS, REFERENCE
 from wsdg.training.scenarios import Split, leave_one_out
 from wsdg.training.splits import known_domains
 from wsdg.ui import charts, controls, state
@@ -71,7 +71,8 @@ def comparison_form(dataset: Dataset) -> tuple[Comparison, str]:
     methods = method_picker(
         f"compare.methods-{preset}", PRESETS[preset].methods if preset in PRESETS else QUICK_METHODS
     )
-    return Comparison(tuple(methods), seeds, _splits(dataset, mode), tune, state.workspace().seed), preset
+    splits = _splits(dataset, mode)
+    return Comparison((REFERENCE, *methods), seeds, splits, tune, state.workspace().seed), preset
 
 
 def _table(result: ComparisonResult) -> None:

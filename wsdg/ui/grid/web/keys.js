@@ -52,8 +52,7 @@ addEventListener(
     const [target, key] = [event.composedPath()[0], event.key?.toLowerCase()];
     const isUndo =
       key === "u" ? !event.ctrlKey && !event.metaKey : key === "z" && (event.ctrlKey || event.metaKey);
-    if (!key || target.matches?.(TYPING) || isAsking() || document.querySelector("[data-testid=stDialog]"))
-      return;
+    if (!key || target.matches?.(TYPING) || isAsking() || document.querySelector(".stDialog")) return;
     if (!shownViews().length || (!isUndo && (event.ctrlKey || event.metaKey || event.altKey))) return;
     if (target.matches("[type=range]") && key.startsWith("arrow")) return;
     const isHeld = event.repeat && (isUndo || key in DECISIONS);
