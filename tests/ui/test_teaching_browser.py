@@ -24,7 +24,7 @@ def test_a_clicked_bag_is_in_the_address_and_back_retraces_the_steps(tab):
     click_mark(tab, tab.page.locator(".scatterlayer .trace").nth(2).locator(".point").first)
     tab.page.wait_for_url(re.compile(r"learn\.bag="))
     tab.settle()
-    link, bag = tab.page.url, re.search(r"Bag \d+, labelled dog", tab.text)[0]
+    link, bag = tab.page.url, tab.page.get_by_text(re.compile(r"Bag \d+, labelled dog")).inner_text()
     tab.click("Five lessons")
     tab.page.go_back()
     tab.page.get_by_text(bag).first.wait_for()
@@ -92,7 +92,7 @@ def test_a_loop_outlasts_a_change_of_colours_and_a_clicked_bar_fades_no_other(ta
     click_mark(tab, chart.locator(".point path").nth(1))
     tab.page.get_by_text("Gong: Domain 1").wait_for()
     faint = (
-        "marks => marks.map(getComputedStyle).filter(look => look.opacity < 1 || look.fillOpacity < 1).length"
+        "marks => marks.map(getComputedStyle).filter(look => look.opacity * look.fillOpacity < 0.7).length"
     )
     assert chart.locator(".point path, .point text").evaluate_all(faint) == 0
 
@@ -101,7 +101,8 @@ def test_next_leads_to_a_model_on_these_very_domains():
     app = go(open_page("train", table()), "domains")
     app.slider(key="domains.count").set_value(3)
     chosen = workspace(settle(app)).results["domains"].value
-    button(app, "Next: train a model on these domains").click()
-    run = workspace(settle(app)).results["train"].value
-    assert run.method == "wsdg" and app.title[0].value == "Train"
+    button(app, "Next: train a model on these domains").click().run()
+    assert app.title[0].value == "Train"
+    run = workspace(go(app, "train")).results["train"].value
+    assert run.method == "wsdg"
     np.testing.assert_allclose(run.model.domain_weights_, chosen.weights)

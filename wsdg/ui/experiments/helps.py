@@ -65,15 +65,18 @@ def _map_form(dataset: Dataset) -> GainMap:
     factors = factors_of(dataset)
     titles = {name: factor.title for name, factor in factors.items()}
     able = [name for name, row in METHODS.items() if name != REFERENCE and not row.lacks(dataset)]
+    # On the demos, the paper's WSDG gains most with weak features and a large domain gap.
+    down = "gap" if "features" in factors else "noise"
     first, second, third, fourth = st.container(border=True).columns([3, 4, 4, 2])
     with first:
         methods = list(dict.fromkeys([*_FIRST_METHODS, *able]))
         method = controls.choice("helps.method", "Method", methods, format_func=marked_title)
     with second:
-        rows = controls.choice("helps.rows", "Down the side", list(factors), format_func=titles.get)
+        rows = controls.choice("helps.rows", "Down the side", list(factors), down, format_func=titles.get)
     with third:
         others = [name for name in factors if name != rows]
-        columns = controls.choice("helps.columns", "Across the top", others, format_func=titles.get)
+        across = "features" if "features" in others else others[0]
+        columns = controls.choice("helps.columns", "Across the top", others, across, format_func=titles.get)
     with fourth:
         running.seed_count("helps.seeds", SEEDS)
     return gain_map(dataset, method, rows, columns)

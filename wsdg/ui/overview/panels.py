@@ -75,7 +75,7 @@ def _domains(samples: Dataset, choice: DomainChoice) -> None:
     elif (domains := domain_panels.discovered("domains", samples, choice)) is not None:
         rows = [
             Strip(
-                samples.ids[members[:_MOST_SHOWN]],
+                samples.ids[members],
                 None,
                 domain_colour(domain),
                 f"{domain_name(domain)}: {count(len(members), 'sample')}",
