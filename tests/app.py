@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
 from wsdg.store.workspace import Workspace
-from wsdg.ui.shelf import Work
+from wsdg.ui.keeping.shelf import Work
 from wsdg.ui.state import Visit
 
 

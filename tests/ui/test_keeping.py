@@ -17,8 +17,9 @@ from wsdg.errors import DataError, SettingsError
 from wsdg.progress import Progress
 from wsdg.store.project_file import load_project
 from wsdg.store.workspace import Workspace
-from wsdg.ui import job_queue, saving
-from wsdg.ui.shelf import Shelf, Work
+from wsdg.ui import job_queue
+from wsdg.ui.keeping import saving
+from wsdg.ui.keeping.shelf import Shelf, Work
 
 
 def drop(tab, sample):

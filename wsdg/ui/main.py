@@ -5,11 +5,12 @@ from pathlib import Path
 import streamlit as st
 
 from wsdg.errors import WSDGError
-from wsdg.ui import arrival, downloads, internals, jobs, links, navigation, saving, state
+from wsdg.ui import downloads, internals, jobs, links, navigation, state
 from wsdg.ui.data import loading, recent
 from wsdg.ui.grid import desk
 from wsdg.ui.job_queue import describe
-from wsdg.ui.shelf import SHELF
+from wsdg.ui.keeping import arrival, saving
+from wsdg.ui.keeping.shelf import SHELF
 from wsdg.ui.text import count, escape
 
 _LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")

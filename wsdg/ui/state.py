@@ -17,7 +17,7 @@ from wsdg.store.autosave import Summary
 from wsdg.store.workspace import Workspace
 from wsdg.ui.cache import cache_key, datasets_in, new_cache
 from wsdg.ui.job_queue import Job
-from wsdg.ui.shelf import SHELF, Work
+from wsdg.ui.keeping.shelf import SHELF, Work
 
 T = TypeVar("T")
 FIRST_DEMO = "emoji"

@@ -16,7 +16,7 @@ from wsdg.ui import jobs, navigation, state
 from wsdg.ui.data import browser, loading
 from wsdg.ui.data.report import in_app_terms
 from wsdg.ui.job_queue import Job
-from wsdg.ui.shelf import LOADING
+from wsdg.ui.keeping.shelf import LOADING
 from wsdg.ui.text import escape
 
 _ENCODINGS = {

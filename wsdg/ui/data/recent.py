@@ -6,7 +6,7 @@ import streamlit as st
 
 from wsdg.store.autosave import Summary
 from wsdg.ui import state
-from wsdg.ui.shelf import SHELF
+from wsdg.ui.keeping.shelf import SHELF
 from wsdg.ui.text import count, escape
 
 _SHOWN = 3

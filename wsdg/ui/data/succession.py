@@ -11,7 +11,7 @@ from wsdg.store.project_file import read_result, write_result
 from wsdg.store.request import Request
 from wsdg.store.workspace import Workspace
 from wsdg.ui import state
-from wsdg.ui.shelf import SHELF, Work
+from wsdg.ui.keeping.shelf import SHELF, Work
 from wsdg.ui.text import count
 
 

@@ -18,8 +18,8 @@ from wsdg.methods import METHODS
 from wsdg.output import csv_text
 from wsdg.ui import jobs, state, training
 from wsdg.ui.downloads import download_button, file_name, moment
+from wsdg.ui.keeping.saving import drop_zone
 from wsdg.ui.outliers import verdict
-from wsdg.ui.saving import drop_zone
 from wsdg.ui.text import count, escape
 from wsdg.ui.train.downloads import model_buttons
 

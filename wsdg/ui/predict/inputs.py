@@ -21,7 +21,7 @@ from wsdg.training.predictions import class_name
 from wsdg.training.runs import Run
 from wsdg.training.splits import training_rows
 from wsdg.ui import jobs, navigation, state, training
-from wsdg.ui.saving import drop_zone
+from wsdg.ui.keeping.saving import drop_zone
 from wsdg.ui.text import count, escape
 
 # Kept among the results, so that they outlast a change of page and are saved with the project.

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wsdg.paths import home_folder
 from wsdg.ui import internals
-from wsdg.ui.shelf import SHELF
+from wsdg.ui.keeping.shelf import SHELF
 from wsdg.ui.state import COOKIE, graces
 
 SAVE_EVERY_SECONDS = 0.2

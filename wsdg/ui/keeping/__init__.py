@@ -1,0 +1,1 @@
+"""Keeping each visitor's work: in memory, on disk and in project files, and finding it again."""
