@@ -41,6 +41,8 @@ def test_a_cut_off_file_is_named_with_its_format(kind):
     ("mode", "kind"), [("CMYK", "JPEG"), ("CMYK", "TIFF"), ("P", "PNG"), ("YCbCr", "TIFF"), ("LAB", "TIFF")]
 )
 def test_colour_modes(mode, kind):
+    if mode == "YCbCr":
+        pytest.importorskip("PIL", "13", reason="Older Pillow takes an uncompressed one for damaged.")
     assert difference(open_image(saved(PICTURE.convert(mode, palette=Image.ADAPTIVE), kind)), PICTURE) < 8
 
 

@@ -20,7 +20,8 @@ from wsdg.training.runs import Run
 _RESULTS = {"Run", "Dataset", "Domains", "SweepResult", "ComparisonResult", *MODELS}
 # These methods trained on the domains that were chosen on the Domains page.
 _TOOK_DOMAINS = ("wsdg", "wsdg-sim2", "wsdg-pi")
-_QUICK_METHODS = ["auto", "wsdg", "wsdg-sim1", "smil", "gong-ensemble"]
+# What Compare ran unless told otherwise.
+_QUICK_METHODS = ("auto", "wsdg", "wsdg-sim1", "smil", "gong-ensemble")
 _OLD = "version 1 "
 
 
@@ -50,8 +51,6 @@ def migrate_project(manifest: Manifest) -> None:
     if "train" in results and (method := settings.get("train.method")) in _TOOK_DOMAINS:
         chosen = _domain_params(settings).items()
         content["settings"]["dict"] += [[f"train.{method}.{name}", value] for name, value in chosen if value]
-    if "comparison" in results and "compare.methods-quick" not in settings:
-        content["settings"]["dict"].append(["compare.methods-quick", _QUICK_METHODS])
 
 
 def _holds_result(tree: Any, objects: list[Any]) -> bool:
@@ -93,6 +92,8 @@ def renew_fingerprints(workspace: Workspace) -> None:
             value, key = _run_and_key(value, result.inputs.removeprefix(_OLD), workspace)
         elif name in ("sweep", "comparison") and "data.as_loaded" not in workspace.results:
             key = data, getattr(value, name)  # it holds its own settings, and the bags were never changed
+            if name == "comparison" and key[1].methods == ("svm", *_QUICK_METHODS):
+                workspace.settings.setdefault("compare.methods-quick", list(_QUICK_METHODS))
         workspace.results[name] = replace(result, value=value, inputs=fingerprint(key))
 
 

@@ -119,4 +119,5 @@ def _to_other_classes(block: Array, others: Array, is_other: Array, own: Array) 
     needed, place = np.unique(look_alikes, return_inverse=True)
     to_class = np.sort(others[needed] @ own.T, axis=1)[:, len(own) // 2]
     nearest = np.take_along_axis(cosines, look_alikes, axis=1)
-    return np.column_stack([nearest.mean(axis=1), middle, to_class[place].mean(axis=1)])
+    their_middle = to_class[place].reshape(look_alikes.shape).mean(axis=1)  # NumPy 1 flattens the places
+    return np.column_stack([nearest.mean(axis=1), middle, their_middle])
