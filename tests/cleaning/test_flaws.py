@@ -74,6 +74,8 @@ def test_each_unusable_picture_has_its_reason():
     flaws = find_flaws(data)
     found = dict(zip(data.ids[flaws.unusable_rows], flaws.unusable[flaws.unusable_rows], strict=True))
     assert found == {name: name[2:-4] for name in planted}
+    reasons = wsdg.clean(data, cutoff=1).verdicts.set_index("id")["reason"]
+    assert reasons["a/placeholder.png"] == "placeholder" and reasons["a/dark.jpg"].endswith("; dark")
 
 
 def test_pictures_that_are_all_small_are_not_tiny():

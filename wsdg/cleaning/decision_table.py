@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from wsdg.cleaning.flaws import Flaws
+from wsdg.cleaning.flaws import PLACEHOLDER, Flaws
 from wsdg.cleaning.groups import Group
 from wsdg.cleaning.matching import Listing, carry_over, listing_of
 from wsdg.cleaning.review import DROP, KEEP, Decision, Review, decided
@@ -46,7 +46,8 @@ def verdict_table(
         reason=reasons,
     )
     if flaws is not None:
-        joint = np.where(suspect & (flaws.reasons != ""), "; ", "").astype(object)
+        reasons[flaws.unusable == PLACEHOLDER] = ""  # that is the whole story
+        joint = np.where((reasons != "") & (flaws.reasons != ""), "; ", "").astype(object)
         table["reason"] = reasons + joint + flaws.reasons
         table["copy_of"] = np.where(flaws.copy_of >= 0, samples.ids.astype(object)[flaws.copy_of], "")
         table["unusable"] = flaws.unusable

@@ -16,6 +16,8 @@ from wsdg.cleaning.unusable import picture_faults
 from wsdg.data.dataset import Dataset, Media
 from wsdg.data.duplicates import has_pictures, repeated, same_codes
 
+PLACEHOLDER = "placeholder"
+
 
 @dataclass(frozen=True, eq=False)
 class Flaws:
@@ -92,7 +94,7 @@ def find_flaws(samples: Dataset) -> Flaws:
     same = [_best_first(samples, samples.media, rows, unusable) for rows in same]
     for rows in same:
         if _is_placeholder(samples.labels[rows]):
-            unusable[rows] = "placeholder"
+            unusable[rows] = PLACEHOLDER
     return Flaws(samples, same, unusable)
 
 

@@ -98,8 +98,10 @@ def typical_rows(samples: Dataset, domains: Array) -> list[Array]:
 
 
 def domain_words(samples: Dataset, domains: Array) -> list[str]:
-    """A few words for each domain, by the text model."""
-    return words.name_groups(samples, groups(domains))
+    """A few words for each domain, by the text model. What it says of them all tells nothing of one."""
+    said = [name.split(", ") for name in words.name_groups(samples, groups(domains))]
+    shared = set(said[0]).intersection(*said)
+    return [", ".join(word for word in name if word not in shared) for name in said]
 
 
 def real_agreement(samples: Dataset, domains: Array) -> float | None:

@@ -117,7 +117,8 @@ def picked(picks: Picks, role: str, names: Sequence[str], file: str) -> list[str
     for name in [wanted] if isinstance(wanted, str) else wanted:
         if name not in exact and plain(str(name)) not in loose:
             raise ColumnError(
-                f"'{file}' has no column '{name}'. It has {listed(names)}.",
+                f"'{file}' has no column '{name}'. It has {listed(names)}. "
+                + ("Add that feature, or rename its column." if role == "features" else "Name one of those."),
                 ColumnChoice(names, dict.fromkeys(SAMPLE_ROLES)),
             )
         found.append(name if name in exact else loose[plain(str(name))])

@@ -64,6 +64,7 @@ def ranking(verdicts: Verdicts, by_bag: bool) -> tuple[Suspects, float] | None:
                 _CONFIDENCE_CUTOFF, "Frame h̃ below", 0.0, 1.0, CUTOFF, step=0.01, width=220
             )
     if method == training.RECOMMENDED:
+        st.caption(f"h̃ is WSDG's, in one domain and at AutoWSDG's estimate of η: {verdicts.model.eta_:.2f}.")
         model = jobs.result(*findings.bagging(verdicts))
     else:
         work = partial(fit_plan, state.dataset(), forms.plan(method, draw=False))

@@ -11,7 +11,7 @@ from wsdg.data.dataset import Dataset
 from wsdg.figures.style import DROPPED, KEPT, domain_colour, domain_name
 from wsdg.training.plans import DomainChoice, Plan
 from wsdg.training.scenarios import Scenario
-from wsdg.training.splits import with_holdout
+from wsdg.training.splits import needs_holdout, with_holdout
 from wsdg.ui import forms, jobs, navigation, state, training
 from wsdg.ui.domains import panels as domain_panels
 from wsdg.ui.experiments import story
@@ -37,10 +37,9 @@ def paper_story(dataset: Dataset) -> None:
         "Search results come in noisy bags",
         "Styles are hidden among them",
         "h̃ keeps the best of each bag",
+        "The test is a held-out part" if needs_holdout(dataset) else "The test is an unseen domain",
     )
-    for number, (card, title) in enumerate(
-        zip(cards, (*titles, "The test is an unseen domain"), strict=True)
-    ):
+    for number, (card, title) in enumerate(zip(cards, titles, strict=True)):
         card.subheader(f"{number + 1}. {title}", anchor=False)
     with cards[1]:
         _domains(samples, forms.domain_choice(draw=False))
