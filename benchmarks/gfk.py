@@ -26,7 +26,7 @@ PUBLISHED = {
 
 def prepared(data: wsdg.Dataset, letter: str) -> tuple[Array, Array]:
     """One domain as the paper prepares it: rows that sum to one, then z-scores."""
-    domain = data.take(data.domains == DOMAINS[letter])
+    domain = data.take(np.asarray(data.domains == DOMAINS[letter]))
     counts = domain.features.astype(np.float64)
     return StandardScaler().fit_transform(counts / counts.sum(axis=1, keepdims=True)), domain.labels
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from wsdg.training.splits import needs_holdout, with_holdout
-from wsdg.ui import forms, navigation, state
+from wsdg.ui import forms, jobs, navigation, state
 from wsdg.ui.domains import measures, panels, sample_map
 
 navigation.header(
@@ -34,5 +34,5 @@ with right:
     measures.smmd_panel(samples, choice)
 if st.button("Next: train a model on these domains", type="primary", icon=":material/model_training:"):
     forms.train_on_domains(choice)
-    state.workspace().results.pop("train", None)  # so that Train starts at once, as on a first visit
+    jobs.discard("train")
     navigation.switch("train")

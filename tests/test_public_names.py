@@ -34,9 +34,10 @@ def test_each_has_an_example_that_runs(name, tmp_path, monkeypatch):
         assert "Returns\n---" in text or inspect.signature(public).return_annotation is None
 
 
-def test_a_type_checker_knows_each_name_and_no_other():
+def test_a_type_checker_knows_each_name_and_no_other(tmp_path):
     program = "\n".join(["import wsdg", *(f"reveal_type(wsdg.{name})" for name in wsdg.__all__), "wsdg.WSGD"])
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "-c", program]
+    (tmp_path / "program.py").write_text(program)
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", tmp_path / "program.py"]
     said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
     types = re.findall(r'Revealed type is "(.*)"', said)
     assert len(types) == len(wsdg.__all__) and "Any" not in types

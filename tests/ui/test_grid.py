@@ -76,6 +76,15 @@ def test_a_double_click_or_two_quick_keys_act_once_on_what_was_on_screen(review)
     assert on_the_server(review) == (2, 1, 0)
 
 
+@pytest.mark.parametrize("steps", ["decide(); button.click()", "button.click(); decide()"])
+def test_a_click_in_the_same_instant_as_a_mail_is_not_lost(review, steps):
+    decide = "() => document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'd', bubbles: true}))"
+    accept = review.page.get_by_role("button", name="Accept all suggestions")
+    accept.evaluate(f"button => {{ const decide = {decide}; {steps}; }}")
+    review.page.get_by_role("dialog").get_by_text("Accept all suggestions?").wait_for(timeout=20_000)
+    assert on_the_server(review) == (0, 1, 0)
+
+
 def test_keys_show_at_once_while_the_server_hears_nothing_and_then_count_once(tab):
     held, is_holding = [], False
 

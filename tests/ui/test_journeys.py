@@ -73,7 +73,7 @@ def test_a_teacher_goes_from_charts_to_their_pictures(tab):
     tab.page.get_by_text(" in the loop").wait_for()
     tab.settle()
     style = dict(zip(demo.ids, demo.domains, strict=True))
-    assert len({style[sample] for sample in shown(tab)[:10]}) == 1
+    assert len({style[sample] for sample in shown(tab, ".st-key-gallery-domains-selected")}) == 1
 
 
 def test_a_teacher_gives_a_lecture_and_hands_out_a_link(tab):
@@ -94,6 +94,7 @@ def test_a_teacher_gives_a_lecture_and_hands_out_a_link(tab):
     tab.settle()
     tab.click("Five lessons")
     tab.click("3 · Outliers and SMMD")
+    tab.click("Skip the question")
     tab.click("Show me")
     seen, link = tab.text, tab.page.url
     assert "far+away" in link

@@ -131,7 +131,8 @@ def test_trained_models_and_experiments_reopen_without_being_computed_again():
     for page in pages:
         assert "stale" not in text(go(again, page))
     assert all(workspace(again).results[name].value is value for name, value in opened.items())
-    assert text(again) == text(app)
+    notice = "This one was opened without its original files. Load their folder to get them back.\n"
+    assert text(again).replace(notice, "") == text(app)
 
 
 @pytest.mark.browser

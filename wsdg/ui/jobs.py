@@ -114,6 +114,12 @@ def show(name: str, live: Live | None = None, inputs: str = "") -> None:
             st.button("Dismiss", key=f"dismiss {name}", type="tertiary", on_click=_forget, args=(name,))
 
 
+def discard(name: str) -> None:
+    """Drop a result and its job, so that its work starts at once, as on a first visit."""
+    state.workspace().results.pop(name, None)
+    _forget(name)
+
+
 def leave_page() -> None:
     """Forget the failures that :func:`show` has shown on another page than the present one."""
     visit = state.visit()

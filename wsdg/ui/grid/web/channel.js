@@ -2,6 +2,7 @@
 // answered, so none is lost when Streamlit merges reruns, and the server skips the numbers that it has seen.
 
 import { emit, on } from "./dom.js";
+import { inOwnTurn } from "./turns.js";
 
 const TAB = Math.random().toString(36).slice(2);
 const BATCH = 72;
@@ -42,13 +43,14 @@ function flush() {
   const asked = [...questions.values()].sort((a, b) => b.isUrgent - a.isUrgent).slice(0, BATCH);
   hadQuestions = asked.length > 0;
   isInFlight = true;
-  send({
+  const mail = {
     tab: TAB,
     number: ++mails,
     actions: outbox,
     questions: asked.map(({ question }) => question),
     newest_step: server.newestStep,
-  });
+  };
+  inOwnTurn(() => mail.number === mails && send(mail)); // a later mail says all that this one does
   retry = setTimeout(() => (emit("late", outbox.length > 0), flush()), RETRY_MS);
   markBusy();
 }
@@ -80,7 +82,7 @@ function rerunAfterPause() {
   if (isPageStale && !isCovered) {
     pause = setTimeout(() => {
       [pause, isPageStale, awaitedRun] = [undefined, false, server.run];
-      window.wsdgGrid.rerunPage();
+      inOwnTurn(() => window.wsdgGrid.rerunPage());
       markBusy();
     }, PAUSE_MS);
   }
