@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from difflib import get_close_matches
 from functools import cache, partial
+from pkgutil import resolve_name
 from typing import Any
 
-import wsdg
 from wsdg.baselines.table import BASELINES
 from wsdg.errors import SettingsError
 from wsdg.models.base import Classifier
@@ -15,15 +15,9 @@ REFERENCE = "svm"
 OURS = "Ours"
 
 
-def _public(name: str, **settings: Any) -> Callable[[], Classifier]:
-    """Build one of the package's public estimators, importing its solver only then."""
-    return lambda: getattr(wsdg, name)(**settings)
-
-
-def _modern() -> Classifier:
-    from wsdg.models.wsdg_modern import ModernWSDG
-
-    return ModernWSDG()
+def _model(place: str, **settings: Any) -> Callable[[], Classifier]:
+    """Build one of our estimators, importing its solver only then."""
+    return lambda: resolve_name(f"wsdg.models.{place}")(**settings)
 
 
 _on_bags = partial(
@@ -38,60 +32,60 @@ METHODS: dict[str, Method] = {
         OURS,
         "AutoWSDG",
         "Estimates the noise, finds the wrong labels and trains on the rest, with nothing to set.",
-        _public("AutoWSDG"),
+        _model("auto:AutoWSDG"),
         uses=("bags", "text", "trusted", "names"),
         gives=("verdicts", "confidence", "probabilities"),
     ),
     "wsdg": _on_bags(
         "WSDG",
         "Keeps the best share of each bag and learns a classifier for each class and hidden domain.",
-        _public("WSDG"),
+        _model("wsdg:WSDG"),
     ),
     "wsdg-sim1": _on_bags(
         "WSDG sim1",
         "WSDG with one domain: it handles wrong labels and nothing else.",
-        _public("WSDG", C2=0.0, n_domains=1),
+        _model("wsdg:WSDG", C2=0.0, n_domains=1),
         uses=("bags", "kernel"),
         fixed=("C2", "n_domains", "discovery", "cap"),
     ),
     "wsdg-sim2": _on_bags(
         "WSDG sim2",
         "WSDG without the term that keeps the hidden domains apart.",
-        _public("WSDG", C2=0.0),
+        _model("wsdg:WSDG", C2=0.0),
         fixed=("C2",),
     ),
     "wsdg-pi": _on_bags(
         "WSDG-PI",
         "WSDG that also learns from the text around each training sample. Prediction needs no text.",
-        _public("WSDGPI"),
+        _model("wsdg_pi:WSDGPI"),
         needs=("text",),
     ),
     "wsdg-modern": _on_bags(
         "WSDG modern",
         "WSDG set for modern features: many cuts into bags, and a quota of its own for each bag.",
-        _modern,
+        _model("wsdg_modern:ModernWSDG"),
     ),
     "wsdg-pi-modern": _on_bags(
         "WSDG-PI modern",
         "WSDG modern in which each training sample's text helps to set its bag's quota.",
-        _modern,
+        _model("wsdg_modern:ModernWSDG"),
         needs=("text",),
     ),
     "e-svm": _exemplars(
         "E-SVMs",
         "One classifier for each training sample; the most confident few of each class decide.",
-        _public("LRESVM", lambda1=0.0, lambda2=0.0),
+        _model("lre:LRESVM", lambda1=0.0, lambda2=0.0),
         fixed=("lambda1", "lambda2"),
     ),
     "lre-svm": _exemplars(
         "LRE-SVMs",
         "Exemplar classifiers, trained together so that those of one hidden domain agree.",
-        _public("LRESVM"),
+        _model("lre:LRESVM"),
     ),
     "lre-svm-da": _exemplars(
         "LRE-SVMs-DA",
         "LRE-SVMs, adapted to unlabelled samples of the target domain.",
-        _public("LRESVMDA"),
+        _model("lre_da:LRESVMDA"),
         needs=("target",),
         uses=(),
         at_prediction=(),

@@ -220,7 +220,7 @@ def test_only_clips_get_a_play_badge_and_long_class_names_can_be_told_apart(tab,
     tab.open("data?data.source=path")
     tab.page.get_by_role("textbox", name="Data").first.fill(str(tmp_path / "mixed.wsdgproj"))
     press(tab, "Enter")
-    tab.page.get_by_test_id("stSidebar").get_by_text("mixed").first.wait_for()
+    tab.page.get_by_test_id("stSidebar").get_by_text("mixed", exact=True).first.wait_for()
     tab.go("Outliers")
     tab.click("All")
     assert shown(tab, ".card:has(.play)") == [data.ids[0]] and len(shown(tab)) == 8
