@@ -88,6 +88,14 @@ def test_every_engine_gives_the_features_that_saved_models_were_trained_on():
     assert not same_space("fast", "dinov2-small")
 
 
+def test_a_pictures_features_do_not_depend_on_its_company():
+    weights_file(DINOV2)
+    pictures, encoder = [smooth_picture(seed) for seed in range(6)], get_encoder("dinov2-small")
+    together = encoder.encode(pictures)
+    np.testing.assert_array_equal(encoder.encode(pictures[::-1])[::-1], together)
+    np.testing.assert_array_equal(encoder.encode(pictures[2:3]), together[2:3])
+
+
 def test_missing_and_other_weights_are_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("WSDG_CACHE", str(tmp_path))
     monkeypatch.setenv("WSDG_WEIGHTS", str(tmp_path))

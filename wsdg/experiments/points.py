@@ -120,7 +120,8 @@ def _run(
     n_jobs = min(n_jobs or cpu_count(), psutil.virtual_memory().available // 2 // (PROCESS_BYTES + 8 * size))
     start, done = time.monotonic(), 0
     while tasks and not cluster:
-        seconds_left = (time.monotonic() - start) / max(done, 1) * len(tasks)
+        # The first fit also loads the solvers, so the pace so far is trusted only three times as far ahead.
+        seconds_left = (time.monotonic() - start) * min(3, len(tasks) / max(done, 1))
         if min(n_jobs, len(tasks)) > 1 and seconds_left > SECONDS_WORTH_PROCESSES:
             break
         with monitor():

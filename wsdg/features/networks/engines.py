@@ -30,9 +30,10 @@ _first_use = RLock()
 
 
 class Network:
-    """A graph from one input to one row, started on first use. Threads can share it.
+    """A graph from a few inputs to a row for each, started on first use. Threads can share it.
 
-    Each input runs on one core, side by side with others, so its row never depends on its company.
+    It always gets ``together`` inputs, one below the other, and runs on one core, side by side with
+    other calls. So a row never depends on its company.
 
     Attributes
     ----------
@@ -40,9 +41,9 @@ class Network:
         Which of ``ENGINES`` runs it, once it has started.
     """
 
-    def __init__(self, build: Callable[[], bytes]) -> None:
+    def __init__(self, build: Callable[[], bytes], together: int = 1) -> None:
         self.engine: str | None = None
-        self._build = build
+        self._build, self._together = build, together
         self._run: Run | None = None
         self._starting = Lock()
         self._cores = ThreadPoolExecutor(cpu_count(), "network")
@@ -56,8 +57,14 @@ class Network:
 
     def rows(self, items: Sequence[T], to_input: Callable[[T], Array]) -> Array:
         """A float32 row for each item."""
-        run = self.start()
-        return np.array(list(self._cores.map(lambda item: run(to_input(item))[0], items)), np.float32)
+        run, size = self.start(), self._together
+
+        def some_rows(start: int) -> Array:
+            inputs = [to_input(item) for item in items[start : start + size]]
+            return run(np.concatenate(inputs + inputs[-1:] * (size - len(inputs))))[: len(inputs)]
+
+        parts = self._cores.map(some_rows, range(0, len(items), size))
+        return np.array([row for part in parts for row in part], np.float32)
 
 
 def _start(graph: bytes) -> tuple[str, Run]:

@@ -50,10 +50,11 @@ class Graph:
     """Collects nodes. An input is the name of an earlier output, or an array that becomes a constant.
 
     Tokens travel as a matrix with a row each. ``gelu`` is ``"none"`` for the exact function, or ``"tanh"``.
+    The graph takes ``together`` inputs at once, one below the other, and so do their tokens travel.
     """
 
-    def __init__(self, gelu: str = "none") -> None:
-        self._gelu = gelu
+    def __init__(self, gelu: str = "none", together: int = 1) -> None:
+        self._gelu, self.together = gelu, together
         # Everything is written straight into the model, as each copy of the weights costs time and memory.
         self._model = ModelProto(ir_version=9, opset_import=[helper.make_opsetid("", 20)])
         self._body = self._model.graph
@@ -82,8 +83,11 @@ class Graph:
     def reshape(self, x: str, *shape: int) -> str:
         return self.op("Reshape", x, np.array(shape, dtype=np.int64))
 
-    def row(self, x: str, position: int) -> str:
-        return self.op("Gather", x, np.array([position], np.int64))
+    def row(self, x: str, position: int, width: int) -> str:
+        """Each input's token at that position."""
+        return self.op(
+            "Gather", self.reshape(x, self.together, -1, width), np.array(position, np.int64), axis=1
+        )
 
     def norm(self, x: str, layer: Layer) -> str:
         return self.op("LayerNormalization", x, *layer, epsilon=1e-6)
@@ -97,16 +101,16 @@ class Graph:
         cells = side // patch
         pixels = self.op("Cast", picture, to=TensorProto.FLOAT)
         pixels = self.op("Div", self.op("Sub", pixels, 255 * mean), 255 * spread)
-        pixels = self.op("Transpose", self.reshape(pixels, cells, patch, cells, 3 * patch), perm=[0, 2, 1, 3])
+        pixels = self.op("Transpose", self.reshape(pixels, -1, patch, cells, 3 * patch), perm=[0, 2, 1, 3])
         kernel = layer.weight.transpose(0, 2, 3, 1).reshape(len(layer.weight), -1)
-        return self.dense(self.reshape(pixels, cells**2, -1), Layer(kernel, layer.bias))
+        return self.dense(self.reshape(pixels, -1, 3 * patch**2), Layer(kernel, layer.bias))
 
     def attend(self, asking: str | Array, tokens: str, attention: Attention) -> str:
         """What each asking token gathers from all the tokens."""
         width = len(attention.query.bias)
 
         def heads(x: str | Array, layer: Layer, order: list[int]) -> str:
-            split = self.reshape(self.dense(x, layer), 1, -1, width // HEAD_WIDTH, HEAD_WIDTH)
+            split = self.reshape(self.dense(x, layer), self.together, -1, width // HEAD_WIDTH, HEAD_WIDTH)
             return self.op("Transpose", split, perm=order)
 
         queries = heads(asking, attention.query.times(HEAD_WIDTH**-0.5), [0, 2, 1, 3])
@@ -126,7 +130,7 @@ class Graph:
         for block in blocks:
             normed = asking = self.norm(tokens, block.norm1)
             if keep is not None and block is blocks[-1]:
-                tokens, asking = self.row(tokens, keep), self.row(normed, keep)
+                tokens, asking = (self.row(x, keep, block.norm1.bias.size) for x in (tokens, normed))
             tokens = self.op("Add", tokens, self.attend(asking, normed, block.attention))
             tokens = self.feed_forward(tokens, block.norm2, block.expand, block.contract)
         return tokens

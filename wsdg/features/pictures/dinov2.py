@@ -28,13 +28,14 @@ class Dinov2(NetworkEncoder):
     shelf = "dinov2-small-1"
     side = 224
     width = 384
+    batch = 4  # which share each pass over the weights
 
     def graph(self) -> bytes:
-        cache, key = Cache("graphs"), f"dinov2-small-{self.side}-3"
+        cache, key = Cache("graphs"), f"dinov2-small-{self.side}-{self.batch}-4"
         if (graph := cache.get(key)) is None:
             from wsdg.features.networks.dinov2 import picture_graph
 
-            graph = picture_graph(published_weights(), self.side)
+            graph = picture_graph(published_weights(), self.side, self.batch)
             cache.put(key, graph)
         return graph
 

@@ -26,11 +26,11 @@ class NetworkEncoder(Encoder):
     width: int
 
     def __init__(self) -> None:
-        self.network = Network(self.graph)
+        self.network = Network(self.graph, self.batch)
 
     @abstractmethod
     def graph(self) -> bytes:
-        """The ONNX graph from a uint8 ``picture``, ``side x side x 3``, to one row of features."""
+        """The ONNX graph from ``batch`` uint8 pictures, each ``side x side x 3``, to their rows."""
 
     def prepare(self) -> None:
         self.network.start()

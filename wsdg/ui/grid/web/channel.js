@@ -76,19 +76,25 @@ export function connect(sender, reply) {
   markBusy();
 }
 
-// The rest of the page (counts, stale results) catches up once the visitor pauses.
+// The rest of the page (counts, stale results) catches up once the visitor pauses. A run that is under
+// way is left to end, or it would be cut off before it has seen the click that started it.
 function rerunAfterPause() {
   pause = clearTimeout(pause);
   if (isPageStale && !isCovered) {
-    pause = setTimeout(() => {
-      [pause, isPageStale, awaitedRun] = [undefined, false, server.run];
-      inOwnTurn(() => window.wsdgGrid.rerunPage());
-      markBusy();
-    }, PAUSE_MS);
+    pause = setTimeout(inOwnTurn, PAUSE_MS, rerunPage);
   }
   markBusy();
 }
 
+function rerunPage() {
+  if (document.querySelector("[data-test-script-state=running], [data-test-script-state=rerunRequested]"))
+    return rerunAfterPause();
+  [pause, isPageStale, awaitedRun] = [clearTimeout(pause), false, server.run];
+  window.wsdgGrid.rerunPage();
+  markBusy();
+}
+
+addEventListener("click", rerunAfterPause, true);
 on("covered", (covered) => {
   isCovered = covered;
   rerunAfterPause();
