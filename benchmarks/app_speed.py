@@ -55,13 +55,13 @@ def main() -> None:
             first, again = tour(tab), tour(tab)
             retrains = {method: retrain(tab, method) for method in ("auto", "wsdg")}
     print_table(
-        ("measure", "result", "target"),
+        ("measure", "result"),
         [
-            ("from starting the server to the first page's results", f"{first_page:.1f} s", "20 s"),
-            ("page change, median of first visits", f"{median(first.values()):.2f} s", "1.5 s"),
-            ("page change, median of later visits", f"{median(again.values()):.2f} s", "1.5 s"),
-            ("retraining AutoWSDG on the demo", f"{retrains['auto']:.2f} s", "3 s"),
-            ("retraining WSDG on the demo", f"{retrains['wsdg']:.2f} s", "3 s"),
+            ("from starting the server to the first page's results", f"{first_page:.1f} s"),
+            ("page change, median of first visits", f"{median(first.values()):.2f} s"),
+            ("page change, median of later visits", f"{median(again.values()):.2f} s"),
+            ("retraining AutoWSDG on the demo", f"{retrains['auto']:.2f} s"),
+            ("retraining WSDG on the demo", f"{retrains['wsdg']:.2f} s"),
         ],
     )
     rows = ((name, f"{first[name]:.2f} s", f"{again[name]:.2f} s") for name in PAGES)

@@ -119,18 +119,18 @@ def summarise(records: list[Record], peak: int) -> None:
     foreign = sum(bool(record.markers_seen - {number}) for number, record in enumerate(records))
     own = sum(number in record.markers_seen for number, record in enumerate(records))
     print_table(
-        ("measure", "result", "target"),
+        ("measure", "result"),
         [
-            ("visitors", len(records), 20),
-            ("page changes", len(changes), ""),
-            ("page change, median", f"{np.median(changes):.2f} s", ""),
-            ("page change, 95th percentile", f"{np.percentile(changes, 95):.2f} s", "3 s"),
-            ("retrains", len(retrains), ""),
-            ("retrain with its wait in the queue, median", f"{np.median(retrains):.1f} s", ""),
-            ("errors", len(errors), 0),
-            ("visitors who saw their own upload", own, len(records[::4])),
-            ("visitors who saw another's", foreign, 0),
-            ("peak memory, with worker processes", f"{peak / 1e9:.2f} GB", "2 GB"),
+            ("visitors", len(records)),
+            ("page changes", len(changes)),
+            ("page change, median", f"{np.median(changes):.2f} s"),
+            ("page change, 95th percentile", f"{np.percentile(changes, 95):.2f} s"),
+            ("retrains", len(retrains)),
+            ("retrain with its wait in the queue, median", f"{np.median(retrains):.1f} s"),
+            ("errors", len(errors)),
+            ("visitors who saw their own upload", own),
+            ("visitors who saw another's", foreign),
+            ("peak memory, with worker processes", f"{peak / 1e9:.2f} GB"),
         ],
     )
     for error in dict.fromkeys(errors):
