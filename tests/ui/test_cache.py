@@ -51,7 +51,7 @@ def test_a_fingerprint_outlasts_a_move_and_a_new_field():
 
 
 def test_only_one_module_reaches_into_streamlit():
-    reach = re.compile(r"^(from|import) streamlit\.|data-testid", re.M)
+    reach = re.compile(r"^(from|import) streamlit\.|data-test|\.st[A-Z]", re.M)
     files = [
         path for path in Path(wsdg.__file__).parent.rglob("*.*") if path.suffix in (".py", ".js", ".css")
     ]

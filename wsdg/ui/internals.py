@@ -36,6 +36,12 @@ STYLE = """
   .st-key-knobs, .st-key-main-knobs { row-gap: 0.25rem; }
 }
 """
+# What the grid's scripts look for in the page.
+SELECTORS = {
+    "button": "[data-testid=stApp] button",
+    "dialog": ".stDialog",
+    "running": "[data-test-script-state=running], [data-test-script-state=rerunRequested]",
+}
 
 
 @dataclass

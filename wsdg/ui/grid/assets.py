@@ -1,13 +1,17 @@
 """The grid's three Streamlit components. The browser's part is in ``web/``, as plain modules."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from wsdg.ui.internals import SELECTORS
+
 _WEB = Path(__file__).with_name("web")
 _FILES = {path.name: path.read_text(encoding="utf-8") for path in sorted(_WEB.rglob("*.*"))}
+_FILES["selectors.js"] = f"export default {json.dumps(SELECTORS)};"
 # Streamlit sends a component's code with every use, so each use is only this, and the rest travels once.
 _STUB = """export default async (component) => {
   (await (window.wsdgGrid ??= Promise.withResolvers()).promise).%s(component);

@@ -2,6 +2,7 @@
 // answered, so none is lost when Streamlit merges reruns, and the server skips the numbers that it has seen.
 
 import { emit, on } from "./dom.js";
+import selectors from "./selectors.js"; // made by assets.py
 import { inOwnTurn } from "./turns.js";
 
 const TAB = Math.random().toString(36).slice(2);
@@ -87,8 +88,7 @@ function rerunAfterPause() {
 }
 
 function rerunPage() {
-  if (document.querySelector("[data-test-script-state=running], [data-test-script-state=rerunRequested]"))
-    return rerunAfterPause();
+  if (document.querySelector(selectors.running)) return rerunAfterPause();
   [pause, isPageStale, awaitedRun] = [clearTimeout(pause), false, server.run];
   window.wsdgGrid.rerunPage();
   markBusy();

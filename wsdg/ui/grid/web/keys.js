@@ -8,6 +8,7 @@ import { closePanel, panelView } from "./panel.js";
 import { clearSelection, cursor, point, select, selected, toggle } from "./selection.js";
 import { pictureSize, setPictureSize, shownViews } from "./view.js";
 import { actOnViewed, closeViewer, isViewing, step, viewed } from "./viewer.js";
+import selectors from "./selectors.js"; // made by assets.py
 
 const DECISIONS = { k: "keep", d: "drop", delete: "drop", r: "relabel", m: "accept" };
 const TYPING = "input:not([type=range], [type=checkbox], [type=radio]), textarea, select, [contenteditable]";
@@ -52,7 +53,7 @@ addEventListener(
     const [target, key] = [event.composedPath()[0], event.key?.toLowerCase()];
     const isUndo =
       key === "u" ? !event.ctrlKey && !event.metaKey : key === "z" && (event.ctrlKey || event.metaKey);
-    if (!key || target.matches?.(TYPING) || isAsking() || document.querySelector(".stDialog")) return;
+    if (!key || target.matches?.(TYPING) || isAsking() || document.querySelector(selectors.dialog)) return;
     if (!shownViews().length || (!isUndo && (event.ctrlKey || event.metaKey || event.altKey))) return;
     if (target.matches("[type=range]") && key.startsWith("arrow")) return;
     const isHeld = event.repeat && (isUndo || key in DECISIONS);

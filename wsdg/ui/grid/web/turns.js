@@ -1,6 +1,8 @@
 // Streamlit sends all that changes in one instant as one rerun. If a mail is among it, only the desk runs,
 // and a click on one of the page's buttons is lost. So the grid and the visitor take turns.
 
+import selectors from "./selectors.js"; // made by assets.py
+
 const holders = { grid: 0, visitor: 0 };
 
 // Two timers, because Streamlit's own is set after the first.
@@ -16,7 +18,7 @@ export function inOwnTurn(tellStreamlit) {
 }
 
 function onClick(event) {
-  const button = event.target.closest?.("[data-testid=stApp] button");
+  const button = event.target.closest?.(selectors.button);
   hold("visitor");
   if (!button || !holders.grid) return;
   event.stopPropagation();
