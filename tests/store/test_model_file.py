@@ -117,15 +117,20 @@ def test_only_listed_classes_are_built(saved, name):
         load_model(rewritten(saved, lambda manifest: manifest["objects"].__setitem__(-1, [name, {}])))
 
 
-def test_a_pickled_array_is_refused(saved):
+def test_a_pickled_array_is_refused_unread(saved, tmp_path):
+    class Trace:
+        def __reduce__(self):
+            return os.mkdir, (tmp_path / "unpickled",)
+
     file = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(saved)) as old, zipfile.ZipFile(file, "w") as archive:
         for name in set(old.namelist()) - {"arrays/0.npy"}:
             archive.writestr(name, old.read(name))
         with archive.open("arrays/0.npy", "w") as entry:
-            np.save(entry, np.array([{}]), allow_pickle=True)
+            np.save(entry, np.array([Trace()]), allow_pickle=True)
     with pytest.raises(DataError, match="damaged"):
         load_model(file.getvalue())
+    assert not (tmp_path / "unpickled").exists()
 
 
 def test_files_name_no_module(saved):
