@@ -85,6 +85,27 @@ def test_a_click_in_the_same_instant_as_a_mail_is_not_lost(review, steps):
     assert on_the_server(review) == (0, 1, 0)
 
 
+def test_a_value_entered_in_the_same_instant_as_a_mail_takes_effect(tab):
+    tab.open("data?demo=emoji&data.browse.view=bags")
+    tab.click("By clustering")
+    size = tab.page.get_by_label("Bag size")
+    size.fill("10")
+    tab.page.locator(".card").first.hover()
+    tab.settle()
+    size.evaluate(
+        """field => {
+          const press = (key, on) => on.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
+          press('s', document.body);  // 'more like this', which is mailed from a timer
+          setTimeout(() => press('Enter', field));
+        }"""
+    )
+    tab.settle()
+    size.blur()
+    press(tab, "Escape")
+    tab.settle()
+    assert "bags of 10 to" in tab.text
+
+
 def test_keys_show_at_once_while_the_server_hears_nothing_and_then_count_once(tab):
     held, is_holding = [], False
 

@@ -70,6 +70,18 @@ def is_fragment_run() -> bool:
     return (context := get_script_run_ctx()) is not None and bool(context.fragment_ids_this_run)
 
 
+def is_page_behind() -> bool:
+    """Whether this run draws only parts of the page, yet has brought a new value for a control elsewhere."""
+    if (context := get_script_run_ctx()) is None or not context.fragment_ids_this_run:
+        return False
+    values = context.session_state._state
+    return any(
+        widget.fragment_id not in context.fragment_ids_this_run and values._widget_changed(widget.id)
+        for widget in list(values._new_widget_state.widget_metadata.values())
+        if widget.id in values._new_widget_state.states
+    )
+
+
 def shown_work() -> set[Work]:
     """The work of every tab that is connected."""
     return {tab.work for session, tab in list(_tabs.items()) if Runtime.instance().is_active_session(session)}

@@ -17,7 +17,7 @@ import streamlit as st
 from wsdg.cleaning.review import Decision
 from wsdg.data.dataset import Dataset
 from wsdg.memo import Memo
-from wsdg.ui import state
+from wsdg.ui import internals, state
 from wsdg.ui.grid import answers, assets, sheet
 from wsdg.ui.grid.sheet import Source
 
@@ -78,6 +78,7 @@ def _exchange() -> None:
         "applied": desk.applied.get(mail.get("tab", ""), 0),
         "answers": [[asked, answers.answer(desk.sources, *asked)] for asked in mail.get("questions", ())],
         "run": desk.runs,
+        "is_page_behind": internals.is_page_behind(),
         "data": state.dataset().digest,
         "version": sheet.version(),
         "steps": _steps(desk, mail.get("newest_step", 0)),

@@ -61,6 +61,11 @@ export function connect(sender, reply) {
   if (reply.run !== awaitedRun) awaitedRun = undefined;
   const isMine = reply.tab === TAB;
   while (isMine && outbox[0]?.number <= reply.applied) outbox.shift();
+  // A mail carries the values of all controls. One may be the visitor's newest, or older than the server's.
+  if (reply.is_page_behind) {
+    isPageStale = true;
+    rerunAfterPause();
+  }
   emit("reply", reply);
   for (const [question, answer] of reply.answers) {
     const key = JSON.stringify(question);
