@@ -48,6 +48,16 @@ def saved(save, *values, **named):
     return stream.getvalue()
 
 
+class Witness:
+    """Unpickling one creates a file."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return self.path.touch, ()
+
+
 def contents(dataset):
     """Every column as plain lists, to compare data sets."""
     return {name: None if (column := getattr(dataset, name)) is None else column.tolist() for name in COLUMNS}

@@ -13,7 +13,7 @@ from scipy.io import savemat
 from scipy.sparse import csc_array
 
 import wsdg
-from tests.inputs import saved
+from tests.inputs import Witness, saved
 from wsdg.data.readers.columns import ColumnError
 from wsdg.errors import DataError
 
@@ -216,16 +216,6 @@ def test_sequences_become_clips():
     assert data.domains.tolist() == ["ann", "ann", "bob", "bob", "bob"]
     frames = np.load(io.BytesIO(data.media.original("ann_run")))
     np.testing.assert_array_equal(frames[2], 255 * masks["ann_run"][:, :, 2])
-
-
-class Witness:
-    """Unpickling one creates a file."""
-
-    def __init__(self, path):
-        self.path = path
-
-    def __reduce__(self):
-        return self.path.touch, ()
 
 
 def test_nothing_is_unpickled(tmp_path):

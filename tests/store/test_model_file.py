@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from tests.chores import class_scores, fit_model
+from tests.inputs import Witness
 from tests.saved_files import FOLDER, rewritten, small_dataset
 from wsdg import METHODS, WSDG, load_model, make_method, save_model
 from wsdg.errors import DataError
@@ -118,16 +119,12 @@ def test_only_listed_classes_are_built(saved, name):
 
 
 def test_a_pickled_array_is_refused_unread(saved, tmp_path):
-    class Trace:
-        def __reduce__(self):
-            return os.mkdir, (tmp_path / "unpickled",)
-
     file = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(saved)) as old, zipfile.ZipFile(file, "w") as archive:
         for name in set(old.namelist()) - {"arrays/0.npy"}:
             archive.writestr(name, old.read(name))
         with archive.open("arrays/0.npy", "w") as entry:
-            np.save(entry, np.array([Trace()]), allow_pickle=True)
+            np.save(entry, np.array([Witness(tmp_path / "unpickled")]), allow_pickle=True)
     with pytest.raises(DataError, match="damaged"):
         load_model(file.getvalue())
     assert not (tmp_path / "unpickled").exists()
