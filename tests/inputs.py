@@ -2,6 +2,7 @@
 
 import io
 import tarfile
+import tracemalloc
 import zipfile
 import zlib
 
@@ -82,3 +83,12 @@ def load(files, **options):
 def told(dataset, *words):
     """Whether one warning has all the words."""
     return any(all(word in warning for word in words) for warning in dataset.warnings)
+
+
+def peak_bytes(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()

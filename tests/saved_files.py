@@ -20,7 +20,7 @@ from wsdg.experiments.sweeps import Sweep, run_sweep
 from wsdg.readers.media import SourceMedia
 from wsdg.store import autosave
 from wsdg.store.model_file import MODEL, model_bytes
-from wsdg.store.project_file import PROJECT, project_bytes
+from wsdg.store.project_file import PROJECT, write_project
 from wsdg.store.table import TABLE
 from wsdg.store.workspace import Result, Workspace
 from wsdg.training.runs import train
@@ -59,6 +59,12 @@ def small_dataset(classes=("cat", "dog", "fox")):
         name="pets",
         media=media,
     )
+
+
+def project_bytes(workspace, *, originals=False):
+    file = io.BytesIO()
+    write_project(workspace, file, originals=originals)
+    return file.getvalue()
 
 
 def rewritten(content, change):

@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 import wsdg
-from tests.saved_files import small_dataset
-from wsdg.store.project_file import project_bytes
+from tests.saved_files import project_bytes, small_dataset
 from wsdg.store.workspace import Workspace
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

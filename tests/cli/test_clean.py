@@ -11,11 +11,11 @@ from PIL import Image
 from typer.main import get_command
 
 from tests.cli.test_cli import crawl, wsdg  # noqa: F401 (fixtures)
+from tests.saved_files import project_bytes
 from wsdg import load, monitor
 from wsdg.cleaning.review.decisions import DROP, KEEP, Review
 from wsdg.cli.main import cli
 from wsdg.models.auto import NO_SIGNAL
-from wsdg.store.project_file import project_bytes
 from wsdg.store.workspace import Workspace
 from wsdg.support.errors import DataError
 

@@ -2,7 +2,6 @@
 
 import io
 import struct
-import tracemalloc
 import zipfile
 import zlib
 
@@ -10,7 +9,7 @@ import numpy as np
 import pytest
 
 import wsdg
-from tests.inputs import load, picture, pictures, tarred, told, write, zipped
+from tests.inputs import load, peak_bytes, picture, pictures, tarred, told, write, zipped
 from tests.saved_files import FOLDER
 from wsdg.readers.columns import ColumnError
 from wsdg.readers.loading import read_samples
@@ -137,15 +136,6 @@ def test_a_name_cannot_reverse_the_text_around_it():
 def test_a_saved_file_given_as_data_is_named(kind):
     with pytest.raises(DataError, match=f"is a WSDG {kind} file"):
         wsdg.load(next(FOLDER.glob("*.wsdg" if kind == "model" else "*.wsdgproj")))
-
-
-def peak_bytes(work):
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("n_short", [0, 3_000_000])

@@ -2,18 +2,22 @@ import json
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests import inputs
+from tests.inputs import peak_bytes
 from tests.saved_files import FOLDER, small_dataset
-from wsdg import load
+from wsdg import Dataset, load
 from wsdg.cleaning.review.decisions import DROP, KEEP, Decision, Review
+from wsdg.readers.media import SourceMedia
 from wsdg.store.autosave import VERSION, Autosave, saved_work
 from wsdg.store.journal import read_journal, write_journal
 from wsdg.store.request import Request
 from wsdg.store.workspace import Result, Workspace
+from wsdg.support import large_arrays
 from wsdg.support.errors import DataError
 from wsdg.training.runs import train
 
@@ -60,6 +64,46 @@ def test_work_comes_back_and_a_decision_rewrites_neither_data_nor_results(tmp_pa
     assert again.results["train"].value.dataset.media is again.dataset.media
     assert again.dataset.media.original(DATA.ids[0]) == DATA.media.original(DATA.ids[0])
     assert [(work.id, work.name, work.n_decisions) for work in saved_work(tmp_path)] == [("a", "pets", 2)]
+
+
+def test_saving_a_decision_does_no_work_for_each_sample(tmp_path):
+    ids = np.array([f"{row}.jpg" for row in range(50_000)])
+    data = Dataset(ids, np.zeros((len(ids), 1)), np.full(len(ids), "a"), digests=np.char.add(ids, "#"))
+    workspace, autosave = Workspace(data, review=Review().decide({"7.jpg": DROP})), Autosave(tmp_path / "a")
+    autosave.save(workspace)
+    workspace.review = workspace.review.decide({"8.jpg": DROP})
+    assert peak_bytes(lambda: autosave.save(workspace)) < 2 * len(ids)
+    assert saved_work(tmp_path)[0].marks == ["7.jpg#", "8.jpg#"]
+
+
+def test_many_pictures_are_saved_and_opened_without_being_in_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(large_arrays, "LARGE_BYTES", 1000)
+    monkeypatch.setattr("wsdg.store.archive._BLOCK_BYTES", 100_000)
+    rng = np.random.default_rng(0)
+    thumbnails = {sample: rng.bytes(200_000) for sample in DATA.ids.tolist()}
+    data = replace(DATA, features=rng.random((9, 60), np.float32).T, media=SourceMedia({}, thumbnails))
+    assert peak_bytes(lambda: Autosave(tmp_path / "a").save(Workspace(data))) < 2_000_000
+    assert peak_bytes(Autosave(tmp_path / "a").open) < 2_000_000
+    again = Autosave(tmp_path / "a").open().dataset
+    assert again.digest == data.digest and again.media.thumbnails == thumbnails
+    path = tmp_path / "a" / "data.wsdgproj"
+    path.write_bytes(path.read_bytes().replace(thumbnails[DATA.ids[30]][:9], bytes(9)))
+    with pytest.raises(DataError, match="damaged"):
+        Autosave(tmp_path / "a").open()
+
+
+def test_a_decision_is_saved_while_the_data_is_still_being_written(tmp_path):
+    class Interrupted(dict):
+        def get(self, sample):
+            if sample == DATA.ids[5]:
+                raise KeyboardInterrupt
+            workspace.review = workspace.review.decide({"cat/0.png": DROP})
+
+    workspace = Workspace(replace(DATA, media=SourceMedia({}, Interrupted())))
+    with pytest.raises(KeyboardInterrupt):
+        Autosave(tmp_path / "a").save(workspace)
+    assert read_journal(tmp_path / "a" / "decisions.jsonl")[0].decisions == {"cat/0.png": DROP}
+    assert saved_work(tmp_path)[0].n_decisions == 1
 
 
 def test_a_damaged_result_is_told_and_set_aside(tmp_path):

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.saved_files import FOLDER, rewritten, small_dataset
+from tests.saved_files import FOLDER, project_bytes, rewritten, small_dataset
 from wsdg import load_demo
 from wsdg.cleaning.review.decisions import Decision, Review
 from wsdg.cleaning.training_with_decisions import run_reviewed
-from wsdg.store.project_file import PROJECT, load_project, project_bytes
+from wsdg.store.project_file import PROJECT, load_project
 from wsdg.store.workspace import Result, Workspace
 from wsdg.support.errors import DataError
 from wsdg.training.plans import Plan

@@ -4,7 +4,7 @@ import ast
 import inspect
 import json
 import re
-from dataclasses import fields, is_dataclass
+from dataclasses import fields
 
 import pytest
 
@@ -32,11 +32,10 @@ def assigned(cls):
 def test_a_stored_class_has_the_fields_that_the_table_lists(name):
     stored = TABLE[name]
     assert stored_name(stored.cls) == name, REMEDY
-    if is_dataclass(stored.cls):
-        assert {field.name for field in fields(stored.cls)} - {"memo"} == set(stored.fields), REMEDY
-    else:
-        assert set(inspect.signature(stored.cls).parameters) == set(stored.arguments), REMEDY
+    if name in MODELS:
         assert not assigned(stored.cls) - set(stored.learned), REMEDY
+    else:
+        assert {field.name for field in fields(stored.cls)} - {"memo"} == set(stored.fields), REMEDY
 
 
 def test_every_method_is_in_the_table():
@@ -51,8 +50,7 @@ def test_the_table_changes_only_with_the_version():
 def test_the_specification_lists_the_table():
     page = (FOLDER.parents[2] / "wsdg/store/README.md").read_text(encoding="utf-8")
     manual = page.partition("### Stored types")[2]
-    rows = {
-        name: re.findall(r"`(\w+)`", rest) for name, rest in re.findall(r"^\| `(\w+)` (.*)", manual, re.M)
-    }
-    assert rows == {name: list(stored.fields) for name, stored in TABLE.items() if name not in MODELS}
+    rows = re.findall(r"^\| `(\w+)` (.*)", manual, re.M)
+    listed = {name: sorted(re.findall(r"`(\w+)`", rest)) for name, rest in rows}
+    assert listed == {name: fields for name, fields in stored_types().items() if name not in MODELS}
     assert [name for name in MODELS if f"`{name}`" not in manual] == []

@@ -5,10 +5,10 @@ import hashlib
 import pytest
 
 from tests.app import go, open_project, text, workspace
-from tests.saved_files import FOLDER, small_dataset
+from tests.saved_files import FOLDER, project_bytes, small_dataset
 from wsdg import load_model
 from wsdg.cleaning.review.decisions import DROP, KEEP, Decision
-from wsdg.store.project_file import load_project, project_bytes
+from wsdg.store.project_file import load_project
 
 
 def opened(name, resaved=False):

@@ -7,9 +7,10 @@ import pytest
 
 from tests.app import button, go, open_page, pictures, settle, text, workspace
 from tests.chores import small_dataset, wait_until_cancelled
+from tests.saved_files import project_bytes
 from wsdg import load_demo
 from wsdg.experiments import outcomes
-from wsdg.store.project_file import load_project, project_bytes
+from wsdg.store.project_file import load_project
 from wsdg.training.runs import train
 from wsdg.ui.session import state
 

@@ -11,11 +11,11 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import Tab
+from tests.saved_files import project_bytes
 from wsdg import Dataset, load_demo
 from wsdg.cleaning.review.decisions import DROP, KEEP, Decision, Review, Step
 from wsdg.readers.media import SourceMedia
 from wsdg.store.journal import read_journal
-from wsdg.store.project_file import project_bytes
 from wsdg.store.workspace import Workspace
 
 pytestmark = pytest.mark.browser

@@ -9,7 +9,7 @@ from PIL import Image
 
 from tests.app import button, go, grids, open_page, pictures, session, settle, text, workspace
 from tests.chores import fit_model
-from tests.saved_files import picture
+from tests.saved_files import picture, project_bytes
 from tests.ui.test_predict import SVM, colours, drop
 from wsdg import load
 from wsdg.cleaner import Cleaning
@@ -19,7 +19,7 @@ from wsdg.cleaning.training_with_decisions import fit_reviewed
 from wsdg.store.added_samples import OWN_PHOTOS, TO_SORT, with_added
 from wsdg.store.autosave import Autosave
 from wsdg.store.model_file import model_bytes
-from wsdg.store.project_file import load_project, project_bytes
+from wsdg.store.project_file import load_project
 from wsdg.store.request import Request
 from wsdg.store.workspace import Workspace
 from wsdg.training.own_photos import distance_rank

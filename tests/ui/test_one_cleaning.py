@@ -17,11 +17,11 @@ import wsdg
 from tests import inputs
 from tests.app import button, go, open_project, session, settle, upload, workspace
 from tests.cli.test_cli import wsdg as command  # noqa: F401 (a fixture)
+from tests.saved_files import project_bytes
 from tests.ui.test_data_page import listening_on, load_path  # noqa: F401 (a fixture)
 from tests.ui.test_review_page import change_classes
 from wsdg.cleaning.review.decisions import Step
 from wsdg.store.autosave import Autosave
-from wsdg.store.project_file import project_bytes
 from wsdg.store.workspace import Workspace
 from wsdg.support.output import csv_text
 

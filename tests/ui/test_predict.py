@@ -9,10 +9,10 @@ from tests.app import button, go, open_page, pictures, settle, text, workspace
 from tests.chores import fit_model
 from tests.clips import clip_bytes, scene, write_motions
 from tests.planted import table
-from tests.saved_files import picture, small_dataset
+from tests.saved_files import picture, project_bytes, small_dataset
 from wsdg import load, load_demo, load_model, make_method
 from wsdg.store.model_file import model_bytes
-from wsdg.store.project_file import load_project, project_bytes
+from wsdg.store.project_file import load_project
 from wsdg.training.predictions import nearest_rows, predictions_of
 from wsdg.ui.session import state
 

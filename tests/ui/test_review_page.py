@@ -8,8 +8,8 @@ import pytest
 import wsdg
 from tests.app import button, go, grids, open_page, pictures, session, settle, text, upload, workspace
 from tests.planted import table
+from tests.saved_files import project_bytes
 from wsdg.cleaning.review.decisions import DROP, KEEP, Decision
-from wsdg.store.project_file import project_bytes
 from wsdg.store.workspace import Workspace
 from wsdg.support.output import csv_text
 

@@ -9,14 +9,14 @@ import pytest
 from benchmarks.browser import Tab
 from benchmarks.server import serve
 from tests import inputs
-from tests.app import button, go, open_page, settle, text
+from tests.app import button, go, open_page, session, settle, text, workspace
 from tests.saved_files import small_dataset
 from wsdg.cleaning.review.decisions import DROP
 from wsdg.cli.launch import launch
 from wsdg.store.project_file import load_project
 from wsdg.store.workspace import Workspace
 from wsdg.support.errors import DataError, SettingsError
-from wsdg.support.progress import Progress
+from wsdg.support.progress import Progress, monitor
 from wsdg.ui.session import job_queue, saving
 from wsdg.ui.session.registry import OpenWorkspace, Registry
 
@@ -161,11 +161,32 @@ def test_an_error_goes_with_the_next_change_or_page():
 def test_a_project_too_large_to_upload_is_refused_with_a_remedy_that_works(tmp_path):
     project = Workspace(small_dataset())
     with pytest.raises(SettingsError, match=r"larger than .* original files.* Write it to a file"):
-        saving._download(project, originals=True, limit=20_000, is_local=True)
+        saving._download(project, originals=True, limit=5_000, is_local=True)
     saving._write(project, True, tmp_path)
     assert load_project(tmp_path / "pets.wsdgproj").dataset.digest == project.dataset.digest
     with pytest.raises(SettingsError, match="already exists"):
         saving._write(project, True, tmp_path)
+
+
+def test_a_project_that_will_be_too_large_is_refused_before_all_is_packed(monkeypatch):
+    monkeypatch.setattr("wsdg.store.saved_media._ESTIMATE_FROM_BYTES", 0)
+    done = []
+    with pytest.raises(SettingsError, match="larger than"), monitor(done.append):
+        saving._download(Workspace(small_dataset()), originals=True, limit=5_000, is_local=True)
+    assert len(done) == 1
+
+
+def test_saving_tells_of_the_names_in_a_project_and_its_notes_stay_on_their_page(tmp_path, monkeypatch):
+    monkeypatch.setattr(saving.state, "is_local", lambda: True)
+    app = open_page("data", small_dataset())
+    assert "also sees" not in text(app)
+    session(app).decide("cat/0.png", "drop", author="Ann")
+    workspace(app).settings["review.author"] = "Bo"
+    assert "also sees the reviewers' names: 'Ann', 'Bo'." in text(settle(app))
+    app.sidebar.text_input[0].set_value(str(tmp_path))
+    button(app, "Write").click()
+    assert "The project is in" in text(settle(app)) and "The project is in" in text(settle(app))
+    assert "The project is in" not in text(go(app, "learn")) and not app.toast
 
 
 def test_a_failed_download_shows_its_remedy(monkeypatch):

@@ -10,7 +10,7 @@ from typing import Any
 
 from wsdg.cli.options import DataOptions
 from wsdg.cli.terminal import note, working
-from wsdg.store.startup import STARTUP
+from wsdg.store.workspace import STARTUP
 from wsdg.support.errors import SettingsError
 from wsdg.support.paths import bundled
 from wsdg.support.validation import check_choice

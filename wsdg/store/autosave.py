@@ -13,6 +13,7 @@ from collections import ChainMap
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +23,15 @@ from wsdg.data.dataset import Dataset
 from wsdg.readers.assembly import assemble
 from wsdg.readers.columns import ColumnChoice
 from wsdg.readers.media import SourceMedia
-from wsdg.store import version2
 from wsdg.store.journal import read_journal, write_journal
+from wsdg.store.migrations import move_random_check
 from wsdg.store.project_file import is_stored, load_project, read_result, write_project, write_result
 from wsdg.store.request import Request, RequestedFiles
 from wsdg.store.saved_media import SavedMedia
 from wsdg.store.workspace import Result, Workspace
 from wsdg.support.errors import DataError
 from wsdg.support.output import atomic_file, write_text
+from wsdg.support.progress import monitor
 from wsdg.support.wording import count
 
 FORMAT, VERSION = "wsdg-work", 2
@@ -88,8 +90,8 @@ def summarise(workspace: Workspace, work: str, changed: float, owner: str = "", 
     data, decisions = workspace.dataset, workspace.review.decisions
     marks = []
     if data.digests is not None and decisions:
-        rows = [row for row, sample in enumerate(data.ids.tolist()) if sample in decisions]
-        marks = [str(data.digests[row])[:_MARK_LENGTH] for row in rows[:: 1 + len(rows) // _MARKS]]
+        rows = map(data.positions.get, islice(decisions, 0, None, 1 + len(decisions) // _MARKS))
+        marks = [str(data.digests[row])[:_MARK_LENGTH] for row in rows if row is not None]
     sizes = len(data), len(decisions)
     return Summary(work, data.name, *sizes, changed, owner, address, data.digest, marks, data.n_pending)
 
@@ -131,7 +133,7 @@ class Autosave:
         self._review: Review | None = None
         self._results: dict[str, Result] = {}
         self._state: dict[str, Any] = {}
-        self._stamp: float | None = None
+        self._text = ""
 
     def save(self, workspace: Workspace, owner: str = "", address: str = "") -> None:
         """Bring the folder up to date, decisions first. With nothing new, this touches no file."""
@@ -144,14 +146,17 @@ class Autosave:
         is_new = now.review is not self._review or now.dataset is not self._dataset or state != self._state
         if not is_new and all(results.get(name) is self._results.get(name) for name in names):
             return
+
+        def save_new_decisions(_: object) -> None:
+            if (review := workspace.review) is not self._review:
+                self._write_state(replace(now, review=review), state)
+
         try:
             self._claim()
-            if now.review is not self._review:
-                write_journal(self.folder / _JOURNAL, now.review, self._review)
-                self._review = now.review
             self._write_state(now, state)
             if now.dataset is not self._dataset:
-                with atomic_file(self.folder / _DATA) as file:
+                # Large data takes minutes, and the review goes on meanwhile.
+                with monitor(save_new_decisions), atomic_file(self.folder / _DATA) as file:
                     write_project(Workspace(now.dataset, now.demo), file, originals=request is None)
                 self._dataset = now.dataset
             self._write_results(results, now.dataset)
@@ -175,7 +180,7 @@ class Autosave:
             workspace = Workspace(self._load_again(state, error))
             damage.append(f"{_DATA} could not be read, so the data was loaded again from its files.")
         workspace.seed, workspace.settings, workspace.review = state.seed, state.settings, review
-        version2.move_random_check(workspace)
+        move_random_check(workspace)
         if request := state.request:
             workspace.request, workspace.choice = request, state.choice
             if isinstance(media := workspace.dataset.media, SavedMedia):
@@ -194,7 +199,7 @@ class Autosave:
             self._move_to_new_folder()
         else:
             self._dataset, self._review = workspace.dataset, review
-            self._results, self._stamp = dict(workspace.results), state.summary.changed
+            self._results, self._text = dict(workspace.results), state.text
         return workspace
 
     def _load_again(self, state: "_State", error: DataError) -> Dataset:
@@ -221,11 +226,14 @@ class Autosave:
         """Go on in a new folder if another server has written to this one, or if it has been damaged."""
         if not (self.folder / _STATE).exists():
             self._forget()
-        elif (state := _read_state(self.folder)).damage or state.summary.changed != self._stamp:
+        elif _state_text(self.folder) != self._text:
             self._move_to_new_folder()
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def _write_state(self, workspace: Workspace, state: dict[str, Any]) -> None:
+        if workspace.review is not self._review:
+            write_journal(self.folder / _JOURNAL, workspace.review, self._review)
+            self._review = workspace.review
         summary = asdict(summarise(workspace, "", time.time(), *state["tab"]))
         del summary["id"]
         content = {
@@ -237,8 +245,9 @@ class Autosave:
             "choice": state["request"] and workspace.choice and asdict(workspace.choice),
             "request": state["request"] and asdict(replace(state["request"], cluster=None)),
         }
-        write_text(json.dumps(content, default=lambda number: number.item()), self.folder / _STATE)
-        self._state, self._stamp = state, summary["changed"]
+        text = json.dumps(content, default=lambda number: number.item())
+        write_text(text, self.folder / _STATE)
+        self._state, self._text = state, text
 
     def _write_results(self, results: dict[str, Result], dataset: Dataset) -> None:
         for name in results.keys() | self._results.keys():
@@ -255,6 +264,7 @@ class Autosave:
 class _State:
     """The content of ``work.json``, and what to tell the user if it is damaged."""
 
+    text: str
     summary: Summary
     seed: int = 0
     settings: dict[str, Any] = field(default_factory=dict)
@@ -263,10 +273,14 @@ class _State:
     damage: list[str] = field(default_factory=list)
 
 
+def _state_text(folder: Path) -> str:
+    path = folder / _STATE
+    return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+
+
 def _read_state(folder: Path) -> _State:
     """Read each entry by itself, so that damage to one loses no other."""
-    path = folder / _STATE
-    text = path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+    text = _state_text(folder)
     parsers: dict[str, Callable[[Any], Any]] = {
         "version": int,
         "summary": lambda given: Summary(**given, id=folder.name),
@@ -289,8 +303,8 @@ def _read_state(folder: Path) -> _State:
     try:
         json.loads(text)
     except ValueError:
-        return _State(**found, damage=[f"{_STATE} could not be read in full.", *damage])
-    return _State(**found, damage=damage)
+        damage.insert(0, f"{_STATE} could not be read in full.")
+    return _State(text, **found, damage=damage)
 
 
 def _journal_damage(review: Review, n_unread: int, n_expected: int) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from wsdg.cleaning.review.decisions import Decision, Review, Step
-from wsdg.store import version2
+from wsdg.store.migrations import source_of
 from wsdg.support.output import write_text
 
 
@@ -53,6 +53,6 @@ def _entry(step: Step) -> list[Any]:
 
 def _step(entry: Any) -> Step:
     if isinstance(entry, dict):
-        return _step([entry, version2.source_of(len(entry))])
+        return _step([entry, source_of(len(entry))])
     decisions, *rest = entry
     return Step({sample: Decision(*made) for sample, made in decisions.items()}, *rest)

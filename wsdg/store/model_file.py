@@ -8,13 +8,13 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from wsdg.models.base import Classifier
-from wsdg.store import version1, version2
 from wsdg.store.archive import Format, Source
 from wsdg.store.codec import Encoder
+from wsdg.store.migrations import models_from_1, models_from_2
 from wsdg.support.errors import DataError
 from wsdg.support.output import atomic_file
 
-MODEL = Format("model", migrations=(version1.migrate_models, version2.migrate_models))
+MODEL = Format("model", migrations=(models_from_1, models_from_2))
 
 
 def model_bytes(model: Classifier) -> bytes:

@@ -1,10 +1,8 @@
 """Project files: the data with its pictures, the settings, the results and the review's decisions."""
 
 import hashlib
-import io
 import logging
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, BinaryIO, TypeVar
@@ -14,33 +12,31 @@ import numpy as np
 from wsdg.cleaning.review.decisions import Review
 from wsdg.data.dataset import Dataset
 from wsdg.data.demo import DEMOS, PICTURES, load_demo
-from wsdg.store import version1, version2
+from wsdg.store import migrations
 from wsdg.store.added_samples import is_added
-from wsdg.store.archive import Format, Source, kind_of
+from wsdg.store.archive import Format, Source
 from wsdg.store.codec import Decoder, Encoder
-from wsdg.store.saved_media import SavedMedia, SharedMedia, pack_media
+from wsdg.store.saved_media import SavedMedia, SharedMedia, SizeCheck, pack_media
 from wsdg.store.table import stored_name
 from wsdg.store.workspace import Result, Workspace
-from wsdg.support.arrays import Array
 from wsdg.support.errors import Cancelled, DataError
 
 T = TypeVar("T")
-PROJECT = Format("project", migrations=(version1.migrate_project, version2.migrate_project))
+PROJECT = Format("project", migrations=(migrations.project_from_1, migrations.project_from_2))
+_ROWS_AT_ONCE = 4096
 logger = logging.getLogger(__name__)
 
 
-def project_bytes(workspace: Workspace, *, originals: bool = False) -> bytes:
-    """The content of a project file. A cleaned folder and playing a clip need the ``originals``."""
-    file = io.BytesIO()
-    write_project(workspace, file, originals=originals)
-    return file.getvalue()
+def write_project(
+    workspace: Workspace, file: BinaryIO, *, originals: bool = False, check_size: SizeCheck = None
+) -> list[str]:
+    """Write a project into an open file. Return what the user should know that it lacks.
 
-
-def write_project(workspace: Workspace, file: BinaryIO, *, originals: bool = False) -> list[str]:
-    """Write a project into an open file. Return what the user should know that it lacks."""
+    A cleaned folder and playing a clip need the ``originals``.
+    """
     whole = workspace.dataset
     originals = originals and workspace.demo is None
-    portable = _portable(whole, originals)
+    portable = _portable(whole, originals, check_size)
     encoder = Encoder(lambda value: portable if value is whole else _detach(whole, originals, value))
     content = {
         name: encoder.encode(getattr(workspace, name))
@@ -71,16 +67,14 @@ def load_project(source: Source) -> Workspace:
             review=_expect(decoder.decode(content["review"]), Review),
         )
         _decode_results(content, decoder, workspace)
-        version2.move_random_check(workspace)
-        version1.renew_fingerprints(workspace)
+        migrations.move_random_check(workspace)
+        migrations.renew_fingerprints(workspace)
         return workspace
 
 
 def is_project(source: Source) -> bool:
     """Whether a path or bytes are meant as a project, by their ending or their content."""
-    with suppress(DataError):
-        return (isinstance(source, str) and source.endswith(".wsdgproj")) or kind_of(source) == "project"
-    return False
+    return (isinstance(source, str) and source.endswith(".wsdgproj")) or PROJECT.holds(source)
 
 
 def is_stored(value: Any) -> bool:
@@ -138,13 +132,14 @@ def _expect(value: Any, cls: type[T]) -> T:
     return value
 
 
-def _portable(dataset: Dataset, originals: bool) -> Dataset:
+def _portable(dataset: Dataset, originals: bool, check_size: SizeCheck = None) -> Dataset:
     """A copy that needs no file, cache or upload of this machine."""
     tracks: Any = dataset.descriptors
+    media, ids = dataset.media, dataset.ids.tolist()
     kept = dataset.ids[is_added(dataset) | originals].tolist()  # added files exist nowhere else
     return replace(
         dataset,
-        media=None if dataset.media is None else pack_media(dataset.media, dataset.ids.tolist(), kept),
+        media=None if media is None else pack_media(media, ids, kept, check_size),
         descriptors=None if tracks is None else tracks.portable(),
     )
 
@@ -153,9 +148,11 @@ def _detach(whole: Dataset, originals: bool, value: Any) -> Any:
     """The splits and subsets that results hold share the pictures, tracks and features of the whole."""
     if not isinstance(value, Dataset):
         return value
-    if value.media is not whole.media or not set(value.ids.tolist()) <= set(whole.ids.tolist()):
+    if value.media is not whole.media or not whole.positions.keys() >= set(ids := value.ids.tolist()):
         return _portable(value, originals)
-    is_same = np.array_equal(value.features, whole.features[_rows(whole, value)])
+    rows = whole.rows_of(ids)
+    blocks = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(rows), _ROWS_AT_ONCE))
+    is_same = all(np.array_equal(value.features[block], whole.features[rows[block]]) for block in blocks)
     shared: Any = SharedMedia()
     features = value.features[:, :0] if is_same else value.features
     return replace(value, features=features, media=shared, descriptors=None)
@@ -165,16 +162,11 @@ def _attach(whole: Dataset, value: Any) -> Any:
     """The inverse of :func:`_detach`."""
     if not (isinstance(value, Dataset) and isinstance(value.media, SharedMedia)):
         return _checked(value)
-    part = whole.take(_rows(whole, value))
+    part = whole.take(whole.rows_of(value.ids.tolist()))
     features = value.features if value.features.size else part.features
     return replace(
         value, features=features, media=whole.media, descriptors=part.descriptors, digests=part.digests
     )
-
-
-def _rows(whole: Dataset, part: Dataset) -> Array:
-    position = {sample: row for row, sample in enumerate(whole.ids.tolist())}
-    return np.array([position[sample] for sample in part.ids.tolist()], dtype=np.intp)
 
 
 def _checked(dataset: Any) -> Any:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-
-import numpy as np
+from typing import TypeAlias
 
 from wsdg.data.dataset import Media
+from wsdg.store.archive import joined
 from wsdg.support.arrays import Array
 from wsdg.support.progress import report
-from wsdg.support.validation import check_memory
 
-_CHECK_EVERY_BYTES = 100_000_000
+# Is told how many bytes the packed files are likely to take, and may refuse them by raising an error.
+SizeCheck: TypeAlias = Callable[[float], object] | None
+_ESTIMATE_FROM_BYTES = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,21 +50,22 @@ class SharedMedia:
     """Stands for the pictures of a split or subset, which are those of the project's data."""
 
 
-def pack_media(media: Media, ids: list[str], originals: list[str]) -> SavedMedia:
+def pack_media(media: Media, ids: list[str], originals: list[str], check: SizeCheck = None) -> SavedMedia:
     """Copy the thumbnails of ``ids`` and the files of ``originals`` out of wherever they are."""
-    return SavedMedia(_pack(media.thumbnail, ids), _pack(media.original, originals))
+    return SavedMedia(_pack(media.thumbnail, ids, check), _pack(media.original, originals, check))
 
 
-def _pack(read: Callable[[str], bytes | None], ids: list[str]) -> PackedFiles:
-    spans, content, checked = {}, bytearray(), 0
-    for done, sample_id in enumerate(ids):
-        report("Packing the pictures", done, len(ids))
-        if (data := read(sample_id)) is not None:
-            spans[sample_id] = [len(content), len(content) + len(data)]
-            content += data
-        if len(content) > checked + _CHECK_EVERY_BYTES:
-            checked = len(content)
-            expected = checked * len(ids) / (done + 1)
-            # Once here, once in the archive and once in the download.
-            check_memory(3 * expected - checked, "Saving the project", "Leave the original files out.")
-    return PackedFiles(spans, np.frombuffer(content, dtype=np.uint8))
+def _pack(read: Callable[[str], bytes | None], ids: list[str], check: SizeCheck) -> PackedFiles:
+    spans = {}
+
+    def files() -> Iterator[bytes]:
+        end = 0
+        for done, sample_id in enumerate(ids):
+            report("Packing the pictures", done, len(ids))
+            if (data := read(sample_id)) is not None:
+                spans[sample_id] = [end, end := end + len(data)]
+                yield data
+            if end > _ESTIMATE_FROM_BYTES and check:
+                check(end * len(ids) / (done + 1))
+
+    return PackedFiles(spans, joined(files()))

@@ -1,5 +1,6 @@
-"""Everything that one user has chosen and computed: what a project file holds."""
+"""Everything that one user has chosen and computed, and what `wsdg app` hands to the app."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,3 +49,18 @@ class Workspace:
     request: Request | None = None
     choice: ColumnChoice | None = None
     notices: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Startup:
+    """The work or the data that `wsdg app PATH` named, if any, and the browsers that have opened it.
+
+    ``users`` is who reaches the server, as the operator says: "one" or "many"; else "auto".
+    """
+
+    start: Workspace | Request | None = None
+    opened_by: set[str] = field(default_factory=set)
+    users: str = field(default_factory=lambda: os.environ.get("WSDG_USERS") or "auto")
+
+
+STARTUP = Startup()

@@ -67,6 +67,10 @@ def tray() -> None:
             _hand_over(name, job.value, f"ready-{job.token}")
         else:
             jobs.follow(name, inputs=moment(), take=False)
+    if notes := state.visit().file_notes:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.info("\n\n".join(map(escape, dict.fromkeys(notes))))
+            st.button("Dismiss", key="dismiss file notes", type="tertiary", on_click=notes.clear)
 
 
 def _hand_over(name: str, made: Made, key: str) -> None:
@@ -80,5 +84,4 @@ def _hand_over(name: str, made: Made, key: str) -> None:
 
 def _taken(name: str) -> None:
     if (made := jobs.collect(name)) is not None:
-        for notice in made.notices:
-            st.toast(escape(notice), icon=":material/warning:", duration="infinite")
+        state.visit().file_notes += made.notices

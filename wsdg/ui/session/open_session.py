@@ -5,8 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from wsdg.store.request import Request
-from wsdg.store.startup import STARTUP
-from wsdg.store.workspace import Workspace
+from wsdg.store.workspace import STARTUP, Workspace
 from wsdg.support.errors import WSDGError
 from wsdg.ui import links, navigation
 from wsdg.ui.data import loading

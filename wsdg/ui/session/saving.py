@@ -14,9 +14,10 @@ from wsdg.store.saved_media import SavedMedia
 from wsdg.store.workspace import Workspace
 from wsdg.support.errors import SettingsError
 from wsdg.support.output import atomic_file
+from wsdg.support.wording import some
 from wsdg.ui import controls
 from wsdg.ui.downloads import Made, download_button, file_name, moment
-from wsdg.ui.session import jobs, state
+from wsdg.ui.session import cleaning, jobs, state
 from wsdg.ui.text import duration, escape
 
 _OPENING, _WRITING = "project.opening", "project.writing"
@@ -41,7 +42,8 @@ def save_and_open() -> None:
     current = state.current()
     with st.popover("Save or open", icon=":material/save:", width="stretch"), st.container(width=340):
         _save(current.workspace)
-        drop_zone("Open a project. The present work is kept.", "project", _open_upload)
+        label = "Open a project. The present work is kept."
+        drop_zone(label, "project", lambda file: open_project(file.getvalue()))
     if current.save_error:
         st.warning(f"This work is not being saved. {escape(current.save_error)}")
     elif current.is_own:
@@ -62,14 +64,10 @@ def switch_when_opened() -> None:
 
 def progress() -> None:
     """Show how opening or writing a project is doing."""
-    jobs.follow(_OPENING, inputs=moment(), take=False)
-    if (written := jobs.follow(_WRITING, inputs=moment())) is not None:
-        for message in written:
-            st.toast(escape(message), duration="infinite")
-
-
-def _open_upload(file: Any) -> None:
-    open_project(file.getvalue())
+    visit = state.visit()
+    visit.file_notes += jobs.collect(_WRITING) or []
+    for name in visit.jobs.keys() & {_OPENING, _WRITING}:
+        jobs.follow(name, inputs=moment(), take=False)
 
 
 def _save(workspace: Workspace) -> None:
@@ -78,6 +76,9 @@ def _save(workspace: Workspace) -> None:
         st.caption("A project can be saved once all the pictures have loaded.")
         return
     st.caption("A project holds the data, settings, results and your decisions. It opens on any machine.")
+    if names := sorted({cleaning.author(), *(step.author for step in workspace.review.steps)} - {""}):
+        whose = "reviewer's name" if len(names) == 1 else "reviewers' names"
+        st.caption(f"Whoever gets the file also sees the {whose}: {escape(some(names))}.")
     originals = False
     if isinstance(data.media, SavedMedia) and not data.media.originals:
         st.caption("This one was opened without its original files. Load their folder to get them back.")
@@ -106,12 +107,15 @@ class _Bounded(io.BytesIO):
         super().__init__()
         self._limit, self._remedy = limit, remedy
 
-    def write(self, content: Any) -> int:
-        if self.tell() + len(content) > self._limit:
+    def check(self, size: float) -> None:
+        if size > self._limit:
             raise SettingsError(
                 f"This project would be larger than {self._limit / 2**20:,.0f} MB, the most that can be "
                 f"uploaded to open it again. {self._remedy}"
             )
+
+    def write(self, content: Any) -> int:
+        self.check(self.tell() + len(content))
         return super().write(content)
 
 
@@ -122,7 +126,7 @@ def _download(workspace: Workspace, originals: bool, limit: int, is_local: bool)
     else:
         remedies.append("The decisions alone download from Export.")
     file = _Bounded(limit, " ".join(remedies))
-    notices = write_project(workspace, file, originals=originals)
+    notices = write_project(workspace, file, originals=originals, check_size=file.check)
     return Made(file.getvalue(), notices)
 
 

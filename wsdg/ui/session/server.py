@@ -11,7 +11,7 @@ from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from wsdg.store.startup import STARTUP
+from wsdg.store.workspace import STARTUP
 from wsdg.support.paths import home_folder
 from wsdg.ui import streamlit_internals
 from wsdg.ui.session.registry import REGISTRY

@@ -13,8 +13,7 @@ import streamlit as st
 from wsdg.data.dataset import Dataset
 from wsdg.data.demo import load_demo
 from wsdg.store.autosave import Summary
-from wsdg.store.startup import STARTUP
-from wsdg.store.workspace import Workspace
+from wsdg.store.workspace import STARTUP, Workspace
 from wsdg.support.memo import Memo
 from wsdg.ui.session.cache import cache_key, datasets_in, new_cache
 from wsdg.ui.session.job_queue import Job
@@ -44,6 +43,8 @@ class Visit:
         What to warn the visitor of at the top of the page, once.
     messages : list of str
         What to tell them there until they change page.
+    file_notes : list of str
+        What to tell them of the files that were just made, in the corner, until they change page.
     page : str
         The title of the page that the visitor is on.
     is_waiting : bool
@@ -56,6 +57,7 @@ class Visit:
     moved: set[str] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
+    file_notes: list[str] = field(default_factory=list)
     page: str = ""
     is_waiting: bool = False
 
@@ -71,6 +73,7 @@ class Visit:
         """Start drawing a page, and clear the messages and errors that were shown on another."""
         if self.page not in ("", page):
             self.messages.clear()
+            self.file_notes.clear()
             self.workspace.notices.clear()
         self.page, self.is_waiting = page, False
         self.shown.clear()

@@ -1,6 +1,6 @@
-"""Reading version 1 of both formats. The names in this file are that version's, whatever the code's are.
+"""Reading the earlier versions of the formats. The names here are those versions', whatever the code's are.
 
-A field that version 2 added has a default, and needs nothing here.
+A field that a later version added has a default, and needs nothing here.
 """
 
 import hashlib
@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from wsdg.cleaning.review.decisions import resolved
+from wsdg.cleaning.review.decisions import Review, Source, Step, resolved
 from wsdg.store.archive import Manifest
 from wsdg.store.fingerprint import fingerprint
 from wsdg.store.table import MODELS
@@ -24,9 +24,11 @@ _TOOK_DOMAINS = ("wsdg", "wsdg-sim2", "wsdg-pi")
 # What Compare ran unless told otherwise.
 _QUICK_METHODS = ("auto", "wsdg", "wsdg-sim1", "smil", "gong-ensemble")
 _OLD = "version 1 "
+# The setting in which projects of version 2, and saved work of version 1, kept the draw of a random check.
+_DRAWN = "outliers.spot-check"
 
 
-def migrate_models(manifest: Manifest) -> None:
+def models_from_1(manifest: Manifest) -> None:
     """Version 1 stored whatever was attached to a model."""
     for name, state in manifest["objects"]:
         if name in MODELS:
@@ -36,9 +38,9 @@ def migrate_models(manifest: Manifest) -> None:
             state["no_signal_"] = False
 
 
-def migrate_project(manifest: Manifest) -> None:
+def project_from_1(manifest: Manifest) -> None:
     """The workspace was an object, and becomes the content itself."""
-    migrate_models(manifest)
+    models_from_1(manifest)
     objects = manifest["objects"]
     content = manifest["content"] = objects[manifest["content"]["object"]][1]
     _migrate_results(objects, whole=objects[content["dataset"]["object"]][1])
@@ -127,3 +129,29 @@ def _flat(value: Any) -> Iterator[bytes]:
             yield from _flat(item)
     else:
         yield value if isinstance(value, bytes) else ascii(value).encode()
+
+
+def models_from_2(manifest: Manifest) -> None:
+    """Every new field has a default."""
+
+
+def project_from_2(manifest: Manifest) -> None:
+    """A step was a dictionary of decisions, and becomes an object."""
+    objects = manifest["objects"]
+    for state in [state for name, state in objects if name == "Review" and "steps" in state]:
+        first, steps = len(objects), state["steps"]["tuple"]
+        objects += [["Step", {"decisions": step, "source": source_of(len(step["dict"]))}] for step in steps]
+        state["steps"] = {"tuple": [{"object": place} for place in range(first, len(objects))]}
+
+
+def source_of(n_decisions: int) -> Source:
+    """Steps did not say who made them. A person made all, and one of several samples was made in bulk."""
+    return "person" if n_decisions == 1 else "bulk"
+
+
+def move_random_check(workspace: Workspace) -> None:
+    """The draw of a random check was a setting. It becomes a step, before the first decision on it."""
+    steps = workspace.review.steps
+    if drawn := workspace.settings.pop(_DRAWN, None):
+        place = next((at for at, step in enumerate(steps) if step.decisions.keys() & drawn), len(steps))
+        workspace.review = Review((*steps[:place], Step(drawn=list(drawn)), *steps[place:]))
