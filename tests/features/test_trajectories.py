@@ -101,14 +101,6 @@ def test_fisher_vectors_agree_with_scikit_image():
     assert np.abs(ours).mean() > 0.05
 
 
-def test_aligned_distance_ignores_a_swap_of_volumes_and_unaligned_does_not():
-    clips = np.random.default_rng(0).normal(size=(2, 8, 5))
-    clips[1] = clips[0] + 0.1 * clips[1]
-    first, second, swapped = clips[:1], clips[1:], clips[1:, [3, 1, 2, 0, 4, 5, 6, 7]]
-    assert distances(first, swapped) == pytest.approx(distances(first, second))
-    assert distances(first, swapped, aligned=False) > 2 * distances(first, second, aligned=False)
-
-
 def test_aligned_distance_is_the_best_of_all_matchings(monkeypatch):
     monkeypatch.setattr("wsdg.features.video.pyramid._BLOCK_VALUES", 24)
     clips = np.random.default_rng(0).normal(size=(5, 4, 3))

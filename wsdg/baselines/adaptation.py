@@ -6,6 +6,7 @@ samples of that target. Where ``n_components`` is more than the data has, it is 
 
 import warnings
 from abc import abstractmethod
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import Tags, check_random_state
 
-from wsdg.baselines.base import USE_LESS, Projecting, target_rows
+from wsdg.baselines.base import USE_LESS, Projecting
 from wsdg.baselines.svm import SVM
 from wsdg.models.base import Classifier
 from wsdg.solvers.kernels import mean_gamma, rbf
@@ -30,6 +31,7 @@ SGF_COMPONENTS = 30
 DIP_SAMPLES = 1000
 
 
+@dataclass(eq=False, repr=False)
 class KMM(Classifier):
     """Kernel mean matching (Huang et al., 2007): weigh the source samples to resemble the target.
 
@@ -43,21 +45,17 @@ class KMM(Classifier):
     weights_ : array of shape (n_samples,)
     """
 
-    def __init__(
-        self, C: float = 1.0, max_weight: float = 2.0, normalize: bool = True, random_state: Seed = 0
-    ) -> None:
-        self.C = C
-        self.max_weight = max_weight
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 1.0
+    max_weight: float = 2.0
+    normalize: bool = True
+    random_state: Seed = 0
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None) -> Self:
-        """Train."""
         check_number("max_weight", self.max_weight)
         if self.max_weight < 1:
             raise SettingsError(f"max_weight must be at least 1, an even weight, not {self.max_weight!r}.")
         X, codes = self._training_data(X, y)
-        X, target = X.astype(np.float64), target_rows(self, X_target)
+        X, target = X.astype(np.float64), self._target_rows(X_target)
         check_memory(8 * len(X) * max(len(X), len(target)) * 2, f"KMM on {len(X):,} samples", USE_LESS)
         report("Matching the domains", 0, 1)
         gamma = mean_gamma(X)
@@ -71,22 +69,16 @@ class KMM(Classifier):
         return self.svm_.class_scores(X)
 
 
+@dataclass(eq=False, repr=False)
 class _BetweenSubspaces(Projecting):
     """Centres each domain on its own mean and relates their leading ``n_components`` principal axes."""
 
-    def __init__(
-        self, C: float = 1.0, n_components: int = 50, normalize: bool = True, random_state: Seed = 0
-    ) -> None:
-        self.C = C
-        self.n_components = n_components
-        self.normalize = normalize
-        self.random_state = random_state
+    n_components: int = 50
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None) -> Self:
-        """Train."""
         check_count("n_components", self.n_components)
         X, codes = self._training_data(X, y)
-        target = target_rows(self, X_target)
+        target = self._target_rows(X_target)
         report("Principal axes", 0, 1)
         source_axes, target_axes = principal_axes(X)[1], principal_axes(target)[1]
         if source_axes.size and not target_axes.size:
@@ -118,13 +110,11 @@ class GFK(_BetweenSubspaces):
         return flow, flow
 
 
+@dataclass(eq=False, repr=False)
 class SGF(_BetweenSubspaces):
     """Sampling the geodesic flow (Gopalan et al., 2011): use ten subspaces on that path, reduced by PLS."""
 
-    def __init__(
-        self, C: float = 1.0, n_components: int = 20, normalize: bool = True, random_state: Seed = 0
-    ) -> None:
-        super().__init__(C, n_components, normalize, random_state)
+    n_components: int = 20
 
     def _projections(self, source: Array, target: Array, X: Array, codes: Array) -> tuple[Array, Array]:
         if not source.size:
@@ -142,6 +132,7 @@ class SGF(_BetweenSubspaces):
         return projection, projection
 
 
+@dataclass(eq=False, repr=False)
 class DIP(Projecting):
     """Domain-invariant projection (Baktashmotlagh et al., 2013): the subspace where the domains look alike.
 
@@ -156,21 +147,9 @@ class DIP(Projecting):
         Steps of descent on the discrepancy, which is measured on at most 1,000 samples of each domain.
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        n_components: int = 50,
-        n_removed: int = 2,
-        max_steps: int = 30,
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.n_components = n_components
-        self.n_removed = n_removed
-        self.max_steps = max_steps
-        self.normalize = normalize
-        self.random_state = random_state
+    n_components: int = 50
+    n_removed: int = 2
+    max_steps: int = 30
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -178,11 +157,10 @@ class DIP(Projecting):
         return tags
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None) -> Self:
-        """Train."""
         for name in ("n_components", "n_removed", "max_steps"):
             check_count(name, getattr(self, name))
         X, codes = self._training_data(X, y)
-        pooled = np.vstack([X, target_rows(self, X_target)])
+        pooled = np.vstack([X, self._target_rows(X_target)])
         Z, axes = (part[:, : self.n_components + self.n_removed] for part in principal_axes(pooled))
         random = check_random_state(self.random_state)
         source, target = (random.permutation(part)[:DIP_SAMPLES] for part in np.split(Z, [len(X)]))

@@ -1,33 +1,31 @@
 """The two kinds of baseline: a machine for each class, or a projection and then an SVM."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import Tags
 
 from wsdg.baselines.svm import SVM, check_kernel
 from wsdg.models.base import Classifier
 from wsdg.solvers.box_qp import Sparse
-from wsdg.support.arrays import Array, groups
-from wsdg.support.errors import DataError
+from wsdg.support.arrays import Array, Seed, groups
 from wsdg.support.progress import report
 from wsdg.support.validation import check_memory, check_number
 
 USE_LESS = "Train on fewer samples, or choose the SVM."
 
 
+@dataclass(eq=False, repr=False)
 class KernelClassifier(Classifier):
     """A classifier that sees the samples only through inner products, and so can take a kernel."""
 
-    C: float
-    kernel: str
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.kernel == "precomputed"
-        return tags
+    C: float = 1.0
+    _: KW_ONLY
+    kernel: str = "linear"
+    normalize: bool = True
+    random_state: Seed = 0
 
     def _training_data(self, X: Any, y: Any) -> tuple[Array, Array]:
         check_number("C", self.C)
@@ -69,6 +67,7 @@ class OneVsRest(KernelClassifier):
         return np.maximum.reduceat(X @ self.coef_.T + self.intercept_, self.first_machine_, axis=1)
 
 
+@dataclass(eq=False, repr=False)
 class Projecting(Classifier):
     """Trains an SVM on projected samples.
 
@@ -79,7 +78,10 @@ class Projecting(Classifier):
     svm_ : SVM
     """
 
-    C: float
+    C: float = 1.0
+    _: KW_ONLY
+    normalize: bool = True
+    random_state: Seed = 0
 
     def _fit_svm(self, features: Array, codes: Array, mean: Array, projection: Array) -> Self:
         """Scale the training features to a mean squared length of one, so that C means the same always."""
@@ -130,18 +132,3 @@ def mean_columns(parts: list[Array], n_samples: int) -> Sparse:
 def unit_columns(mask: Array) -> Sparse:
     """A sparse matrix with a column for each masked row, which picks that row."""
     return sparse.eye_array(len(mask), format="csc")[:, np.flatnonzero(mask)]
-
-
-def target_rows(estimator: Classifier, X_target: Any) -> Array:
-    """Check the unlabelled target samples, and scale them as the estimator scaled its training rows."""
-    if X_target is None or 0 in np.shape(X_target):
-        raise DataError(
-            "This method needs unlabelled samples of the target domain. Pass fit(X, y, X_target=T), "
-            "or choose a method that needs none."
-        )
-    if np.shape(X_target)[1:] != (estimator.n_features_in_,):
-        raise DataError(
-            f"X_target has shape {np.shape(X_target)}, and X has {estimator.n_features_in_} features. "
-            "Give a row for each target sample, from the same encoder."
-        )
-    return estimator._rows(X_target)

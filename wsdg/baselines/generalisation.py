@@ -1,5 +1,6 @@
 """Generalising from several source domains to an unseen one, by taking out what tells the sources apart."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from wsdg.baselines.base import KernelClassifier, OneVsRest, Projecting, balance
 from wsdg.domains.discovery import discover_domains
 from wsdg.solvers.box_qp import solve_box_qp
 from wsdg.solvers.subspaces import principal_axes
-from wsdg.support.arrays import Array, Seed, encode, groups
+from wsdg.support.arrays import Array, encode, groups
 from wsdg.support.errors import DataError
 from wsdg.support.validation import check_length, check_number
 
@@ -21,6 +22,7 @@ def _domain_codes(domains: Any, n_samples: int) -> Array:
     return encode(domains)[1]
 
 
+@dataclass(eq=False, repr=False)
 class DICA(Projecting, KernelClassifier):
     """Domain-invariant component analysis (Muandet et al., 2013), then an SVM.
 
@@ -37,21 +39,9 @@ class DICA(Projecting, KernelClassifier):
         How many domains to discover when ``fit`` is given none.
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        ridge: float = 0.1,
-        n_domains: int = 2,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.ridge = ridge
-        self.n_domains = n_domains
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 1.0
+    ridge: float = 0.1
+    n_domains: int = 2
 
     def fit(self, X: Any, y: Any, *, domains: Any = None) -> Self:
         """Train; ``domains`` names each sample's domain."""
@@ -85,6 +75,7 @@ class DICA(Projecting, KernelClassifier):
         return linalg.eigh(between_classes, penalty)[1][:, ::-1][:, : len(overlap) - 1]
 
 
+@dataclass(eq=False, repr=False)
 class UndoBias(OneVsRest):
     """Undoing the damage of dataset bias (Khosla et al., 2012).
 
@@ -101,21 +92,9 @@ class UndoBias(OneVsRest):
         The paper's λ: a penalty on the size of the biases.
     """
 
-    def __init__(
-        self,
-        C: float = 0.1,
-        domain_cost: float = 0.1,
-        ridge: float = 1.0,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.domain_cost = domain_cost
-        self.ridge = ridge
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 0.1
+    domain_cost: float = 0.1
+    ridge: float = 1.0
 
     def fit(self, X: Any, y: Any, *, domains: Any = None) -> Self:
         """Train; ``domains`` names each sample's real domain."""

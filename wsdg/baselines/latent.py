@@ -1,5 +1,6 @@
 """Discover the latent domains, train a classifier on each, and fuse them: Match, Ensemble and DAM."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Tags
 from sklearn.utils.validation import has_fit_parameter
 
-from wsdg.baselines.base import USE_LESS, target_rows
+from wsdg.baselines.base import USE_LESS
 from wsdg.baselines.svm import SVM
 from wsdg.domains.discovery import discover_domains
 from wsdg.models.base import Classifier
@@ -66,6 +67,7 @@ def _discrepancies(X: Array, parts: list[Array], target: Array) -> Array:
     )
 
 
+@dataclass(eq=False, repr=False)
 class LatentDomains(_PerDomain):
     """A classifier for each discovered domain, fused by Match or Ensemble.
 
@@ -85,21 +87,12 @@ class LatentDomains(_PerDomain):
     domains_ : array of shape (n_samples,)
     """
 
-    def __init__(
-        self,
-        estimator: Classifier | None = None,
-        discovery: str = "mmd",
-        fusion: str = "ensemble",
-        n_domains: int = 2,
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.discovery = discovery
-        self.fusion = fusion
-        self.n_domains = n_domains
-        self.normalize = normalize
-        self.random_state = random_state
+    estimator: Classifier | None = None
+    discovery: str = "mmd"
+    fusion: str = "ensemble"
+    n_domains: int = 2
+    normalize: bool = True
+    random_state: Seed = 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -107,12 +100,11 @@ class LatentDomains(_PerDomain):
         return tags
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None) -> Self:
-        """Train."""
         check_choice("fusion", self.fusion, ("ensemble", "match"))
         X, codes = self._training_data(X, y)
         estimator = SVM(normalize=False) if self.estimator is None else self.estimator
         adapts, matches = has_fit_parameter(estimator, "X_target"), self.fusion == "match"
-        target = target_rows(self, X_target) if adapts or matches else X
+        target = self._target_rows(X_target) if adapts or matches else X
         parts = self._discover(X, codes)
         if matches:
             parts = [parts[_discrepancies(X, parts, target).argmin()]]
@@ -130,6 +122,7 @@ class LatentDomains(_PerDomain):
         return self._fused_scores(X, softmax(X @ self.gate_coef_.T + self.gate_intercept_, axis=1))
 
 
+@dataclass(eq=False, repr=False)
 class DAM(_PerDomain):
     """Domain Adaptation Machine (Duan et al., 2012) with the discovered domains as its sources.
 
@@ -152,31 +145,20 @@ class DAM(_PerDomain):
     source_weights_ : array of shape (n_domains,)
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        lam: float = 100.0,
-        sharpness: float = 10.0,
-        discovery: str = "mmd",
-        n_domains: int = 2,
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.lam = lam
-        self.sharpness = sharpness
-        self.discovery = discovery
-        self.n_domains = n_domains
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 1.0
+    lam: float = 100.0
+    sharpness: float = 10.0
+    discovery: str = "mmd"
+    n_domains: int = 2
+    normalize: bool = True
+    random_state: Seed = 0
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None) -> Self:
-        """Train."""
         check_number("C", self.C)
         check_number("lam", self.lam)
         check_number("sharpness", self.sharpness, allow_zero=True)
         X, codes = self._training_data(X, y)
-        target = target_rows(self, X_target)
+        target = self._target_rows(X_target)
         check_memory(24 * len(target) ** 2, f"DAM on {len(target):,} target samples", "Give fewer of them.")
         parts = self._discover(X, codes)
         self.source_weights_ = softmax(-self.sharpness * _discrepancies(X, parts, target))

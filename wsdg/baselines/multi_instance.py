@@ -7,6 +7,7 @@ class into consecutive bags when ``fit`` is given none. ``eta`` is the share of 
 
 import math
 from abc import abstractmethod
+from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from typing import Any, Self
@@ -27,7 +28,7 @@ from wsdg.baselines.svm import binary_svm
 from wsdg.data.bags import resolve_bags
 from wsdg.solvers.box_qp import Sparse
 from wsdg.solvers.label_mkl import ascend_by_bag, solve_label_mkl
-from wsdg.support.arrays import Array, Seed
+from wsdg.support.arrays import Array
 from wsdg.support.progress import check_cancelled
 from wsdg.support.validation import check_count, check_number
 
@@ -54,24 +55,13 @@ class _OnBags(OneVsRest):
         """Train one class on the kernel plus one; the one drops out of an SVM that has its own intercept."""
 
 
+@dataclass(eq=False, repr=False)
 class SparseMIL(_OnBags):
     """sMIL (Bunescu and Mooney, 2007): a bag's mean must score ``2 eta - 1``, and each negative -1."""
 
-    def __init__(
-        self,
-        C: float = 0.3,
-        eta: float = 0.6,
-        bag_size: int = 5,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.eta = eta
-        self.bag_size = bag_size
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 0.3
+    eta: float = 0.6
+    bag_size: int = 5
 
     def _check_settings(self) -> None:
         check_number("eta", self.eta, at_most=1)
@@ -86,22 +76,12 @@ class SparseMIL(_OnBags):
         return self.eta * (items @ dual), self.eta * (intercept + 1) - 1
 
 
+@dataclass(eq=False, repr=False)
 class MiSVM(_OnBags):
     """mi-SVM (Andrews et al., 2002): train, relabel the samples of the bags by their score, and repeat."""
 
-    def __init__(
-        self,
-        C: float = 0.2,
-        bag_size: int = 5,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.bag_size = bag_size
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 0.2
+    bag_size: int = 5
 
     def _train(self, K: Array, positive: Array, bags: Array) -> tuple[Array, float]:
         own, labels = bags_within(bags, positive), positive
@@ -116,31 +96,18 @@ class MiSVM(_OnBags):
         return dual, intercept
 
 
+@dataclass(eq=False, repr=False)
 class MILCPB(_OnBags):
     """MIL with constrained positive bags (Li et al., 2011): at least the share ``eta`` of a bag is positive.
 
     It mixes up to ``max_planes`` labellings, and stops when one gains less than the share ``tol``.
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        eta: float = 0.6,
-        bag_size: int = 5,
-        max_planes: int = 10,
-        tol: float = 0.01,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.eta = eta
-        self.bag_size = bag_size
-        self.max_planes = max_planes
-        self.tol = tol
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 1.0
+    eta: float = 0.6
+    bag_size: int = 5
+    max_planes: int = 10
+    tol: float = 0.01
 
     def _check_settings(self) -> None:
         check_number("eta", self.eta, at_most=1)
@@ -179,29 +146,17 @@ def _labellings(size: int, needed: int) -> Array:
     return signs_of(labels[labels.sum(axis=1) >= needed])
 
 
+@dataclass(eq=False, repr=False)
 class KISVM(_OnBags):
     """Key-instance SVM (Li et al., 2009): one sample stands for each bag, against the other bags' means.
 
     It mixes up to ``max_planes`` choices of keys, and stops when one gains less than the share ``tol``.
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        bag_size: int = 5,
-        max_planes: int = 10,
-        tol: float = 0.01,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.bag_size = bag_size
-        self.max_planes = max_planes
-        self.tol = tol
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 1.0
+    bag_size: int = 5
+    max_planes: int = 10
+    tol: float = 0.01
 
     def _check_settings(self) -> None:
         check_count("max_planes", self.max_planes)

@@ -3,6 +3,7 @@
 ``fit`` takes ``privileged``: a list of texts, or a matrix with a row for each sample.
 """
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +23,7 @@ from wsdg.baselines.svm import SVM, binary_svm
 from wsdg.features.text import privileged_matrix
 from wsdg.solvers.box_qp import solve_box_qp
 from wsdg.solvers.subspaces import principal_axes
-from wsdg.support.arrays import Array, Seed
+from wsdg.support.arrays import Array
 from wsdg.support.errors import DataError
 from wsdg.support.progress import report
 from wsdg.support.validation import check_count, check_number
@@ -30,6 +31,7 @@ from wsdg.support.validation import check_count, check_number
 ALLOWED_GAP = 0.01
 
 
+@dataclass(eq=False, repr=False)
 class SVM2K(OneVsRest):
     """SVM-2K (Farquhar et al., 2005): an SVM on pictures and one on texts, which pay for disagreeing.
 
@@ -41,24 +43,11 @@ class SVM2K(OneVsRest):
         The paper's D: the cost of a gap between the two scores of a sample.
     """
 
-    def __init__(
-        self,
-        C: float = 0.1,
-        text_cost: float = 1.0,
-        agreement: float = 0.1,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.text_cost = text_cost
-        self.agreement = agreement
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 0.1
+    text_cost: float = 1.0
+    agreement: float = 0.1
 
     def fit(self, X: Any, y: Any, *, privileged: Any = None) -> Self:
-        """Train."""
         check_number("text_cost", self.text_cost)
         check_number("agreement", self.agreement, allow_zero=True)
         X, codes = self._training_data(X, y)
@@ -77,6 +66,7 @@ class SVM2K(OneVsRest):
         return self._fit_classes(X, codes, train)
 
 
+@dataclass(eq=False, repr=False)
 class KCCA(Projecting, KernelClassifier):
     """Kernel canonical correlation analysis (Hardoon et al., 2004) with the texts, then an SVM.
 
@@ -90,24 +80,11 @@ class KCCA(Projecting, KernelClassifier):
         The regulariser κ, from near 0 (pure correlation) to 1 (covariance).
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        n_components: int = 50,
-        shrinkage: float = 0.9,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.n_components = n_components
-        self.shrinkage = shrinkage
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 1.0
+    n_components: int = 50
+    shrinkage: float = 0.9
 
     def fit(self, X: Any, y: Any, *, privileged: Any = None) -> Self:
-        """Train."""
         check_count("n_components", self.n_components)
         check_number("shrinkage", self.shrinkage, at_most=1)
         X, codes = self._training_data(X, y)
@@ -144,16 +121,7 @@ class Classeme(KernelClassifier):
         Their centred scores on those samples, together as long as a row of features.
     """
 
-    def __init__(
-        self, C: float = 1.0, kernel: str = "linear", normalize: bool = True, random_state: Seed = 0
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
-
     def fit(self, X: Any, y: Any, *, privileged: Any = None) -> Self:
-        """Train."""
         X, codes = self._training_data(X, y)
         K = self._gram(X, copies=3)
         words = _word_masks(privileged_matrix(privileged, len(X)))

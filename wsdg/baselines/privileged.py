@@ -3,6 +3,7 @@
 ``fit`` takes ``privileged``: a list of texts, or a matrix with a row for each sample.
 """
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +23,7 @@ from wsdg.baselines.base import (
 from wsdg.data.bags import resolve_bags
 from wsdg.features.text import privileged_matrix
 from wsdg.solvers.box_qp import Sparse, solve_box_qp
-from wsdg.support.arrays import Array, Seed
+from wsdg.support.arrays import Array
 from wsdg.support.validation import check_count, check_number
 
 SMALLEST_MARGIN = 0.1
@@ -55,6 +56,7 @@ def _with_slack_function(
     return with_bias(visual @ solution)
 
 
+@dataclass(eq=False, repr=False)
 class SVMPlus(OneVsRest):
     """SVM+ (Vapnik and Vashist, 2009): each sample's slack is a linear function of its text.
 
@@ -66,22 +68,10 @@ class SVMPlus(OneVsRest):
         The papers' γ, the regulariser of the slack function: the higher, the less slack the texts give.
     """
 
-    def __init__(
-        self,
-        C: float = 0.1,
-        lam: float = 0.03,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.lam = lam
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 0.1
+    lam: float = 0.03
 
     def fit(self, X: Any, y: Any, *, privileged: Any = None) -> Self:
-        """Train."""
         check_number("lam", self.lam)
         X, codes = self._training_data(X, y)
         K = self._gram(X, copies=3) + 1
@@ -94,29 +84,17 @@ class SVMPlus(OneVsRest):
         return self._fit_classes(X, codes, train)
 
 
+@dataclass(eq=False, repr=False)
 class SparseMILPI(OneVsRest):
     """sMIL-PI (Li, Niu and Xu, 2014): sMIL in which a bag's slack is a linear function of its texts.
 
     ``C`` and ``lam`` are as for :class:`SVMPlus`, ``eta`` and ``bag_size`` as for sMIL.
     """
 
-    def __init__(
-        self,
-        C: float = 0.3,
-        lam: float = 10.0,
-        eta: float = 0.6,
-        bag_size: int = 5,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.lam = lam
-        self.eta = eta
-        self.bag_size = bag_size
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 0.3
+    lam: float = 10.0
+    eta: float = 0.6
+    bag_size: int = 5
 
     def fit(self, X: Any, y: Any, *, privileged: Any = None, bags: Any = None) -> Self:
         """Train; ``bags`` names each sample's bag."""
@@ -137,6 +115,7 @@ class SparseMILPI(OneVsRest):
         return self._fit_classes(X, codes, train)
 
 
+@dataclass(eq=False, repr=False)
 class RankTransfer(OneVsRest):
     """Rank Transfer (Sharmanska et al., 2013): a ranker of texts sets each pair's margin for one of pictures.
 
@@ -148,24 +127,11 @@ class RankTransfer(OneVsRest):
         A class with more pairs of a positive and a negative draws this many.
     """
 
-    def __init__(
-        self,
-        C: float = 0.03,
-        text_cost: float = 1.0,
-        max_pairs: int = 5000,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.text_cost = text_cost
-        self.max_pairs = max_pairs
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 0.03
+    text_cost: float = 1.0
+    max_pairs: int = 5000
 
     def fit(self, X: Any, y: Any, *, privileged: Any = None) -> Self:
-        """Train."""
         check_number("text_cost", self.text_cost)
         check_count("max_pairs", self.max_pairs)
         X, codes = self._training_data(X, y)

@@ -1,6 +1,7 @@
 """Splitting each class into sub-categories with a machine each; a sample scores by the best of them."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from wsdg.baselines.base import OneVsRest, bags_within, balanced_costs, with_bia
 from wsdg.data.bags import resolve_bags
 from wsdg.solvers.kernels import factor
 from wsdg.solvers.subcategories import solve_subcategories
-from wsdg.support.arrays import Array, Seed, encode
+from wsdg.support.arrays import Array, encode
 from wsdg.support.progress import check_cancelled
 from wsdg.support.threads import one_thread
 from wsdg.support.validation import check_count, check_number
@@ -33,6 +34,7 @@ def _first_clusters(K: Array, positive: Array, n_clusters: int, random: np.rando
     return clusters
 
 
+@dataclass(eq=False, repr=False)
 class SubCate(OneVsRest):
     """Discriminative sub-categorisation (Hoai and Zisserman, 2013).
 
@@ -49,24 +51,11 @@ class SubCate(OneVsRest):
         It stops earlier when no sample moves.
     """
 
-    def __init__(
-        self,
-        C: float = 0.1,
-        n_clusters: int = 2,
-        max_rounds: int = 10,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.n_clusters = n_clusters
-        self.max_rounds = max_rounds
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 0.1
+    n_clusters: int = 2
+    max_rounds: int = 10
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Train."""
         check_count("n_clusters", self.n_clusters)
         check_count("max_rounds", self.max_rounds)
         X, codes = self._training_data(X, y)
@@ -87,6 +76,7 @@ class SubCate(OneVsRest):
         return with_bias(dual)
 
 
+@dataclass(eq=False, repr=False)
 class MMDL(OneVsRest):
     """Max-margin multiple-instance dictionary learning (Wang et al., 2013).
 
@@ -106,25 +96,11 @@ class MMDL(OneVsRest):
     n_rounds : int
     """
 
-    def __init__(
-        self,
-        C: float = 0.1,
-        n_clusters: int = 2,
-        eta: float = 0.7,
-        bag_size: int = 5,
-        n_rounds: int = 5,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C = C
-        self.n_clusters = n_clusters
-        self.eta = eta
-        self.bag_size = bag_size
-        self.n_rounds = n_rounds
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
+    C: float = 0.1
+    n_clusters: int = 2
+    eta: float = 0.7
+    bag_size: int = 5
+    n_rounds: int = 5
 
     def fit(self, X: Any, y: Any, *, bags: Any = None) -> Self:
         """Train; ``bags`` names each sample's bag."""

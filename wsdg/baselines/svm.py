@@ -1,13 +1,14 @@
 """The linear SVM that every accuracy is compared with, and that many baselines end in."""
 
 import warnings
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.svm import SVC, LinearSVC
-from sklearn.utils import Tags, check_random_state, gen_batches
+from sklearn.utils import check_random_state, gen_batches
 
 from wsdg.baselines.svm_cost import choose_cost
 from wsdg.models.base import Classifier
@@ -20,6 +21,7 @@ MAX_EXACT_SAMPLES = 10_000
 MAX_PAIRED_CLASSES = 300
 
 
+@dataclass(eq=False, repr=False)
 class SVM(Classifier):
     """A linear multi-class SVM that predicts as scikit-learn's ``SVC(kernel="linear")`` does.
 
@@ -44,18 +46,10 @@ class SVM(Classifier):
         One machine for each pair of classes if ``paired_``, else one for each class.
     """
 
-    def __init__(
-        self, C: float | None = 1.0, kernel: str = "linear", normalize: bool = True, random_state: Seed = 0
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.kernel == "precomputed"
-        return tags
+    C: float | None = 1.0
+    kernel: str = "linear"
+    normalize: bool = True
+    random_state: Seed = 0
 
     def fit(self, X: Any, y: Any, *, costs: Array | None = None) -> Self:
         """Train; ``costs``, positive and one for each sample, multiply C."""

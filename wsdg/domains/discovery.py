@@ -17,6 +17,7 @@ from wsdg.support.arrays import Array, Seed
 from wsdg.support.errors import SettingsError
 from wsdg.support.picture_grid import MOST_PICTURES, PictureGrid, Strip
 from wsdg.support.validation import check_choice, check_count, check_finite, check_labels, check_number
+from wsdg.support.wording import count
 
 DISCOVERY_METHODS = ("mmd", "hoffman", "auto")
 DISCOVERY_TITLES = {"auto": "Auto", "mmd": "Gong", "hoffman": "Hoffman"}  # their names on every page
@@ -139,7 +140,7 @@ def check_domain_count(n_domains: int, classes: Array, codes: Array) -> None:
     if n_domains > sizes.min():
         raise SettingsError(
             f"{n_domains} domains need at least {n_domains} samples of each class, and class "
-            f"'{classes[sizes.argmin()]}' has {sizes.min()} sample{'s' * int(sizes.min() > 1)}. "
+            f"'{classes[sizes.argmin()]}' has {count(sizes.min(), 'sample')}. "
             "Lower the number of domains (n_domains), or add to or remove that class."
         )
 

@@ -2,8 +2,8 @@
 
 Each sample's style is linked to the nearest styles in the other classes, and cutting that graph gives a first
 split. Links go by rank and not by distance, so that a small, tight domain stands out beside a wide one. Each
-class is then split again by what the other classes teach. All of it is done twice, because a sample's class
-is easier to see once its domain is known.
+class is then split again by a model of the other classes' domains. All of it is done twice, because a
+sample's class is easier to see once its domain is known.
 """
 
 import warnings
@@ -21,7 +21,7 @@ from wsdg.support.threads import one_thread
 
 _MAX_NODES = 1200
 _NEIGHBOURS = 0.06  # the share of the samples over which a link's weight falls by a factor of e
-_PASSES, _LESSONS, _MOVES = 2, 6, 5
+_PASSES, _ROUNDS, _KMEANS_STEPS = 2, 6, 5
 
 
 def cluster_residuals(X: Array, codes: Array, n_domains: int, rng: np.random.RandomState) -> Array:
@@ -58,9 +58,9 @@ def _first_split(styles: Styles, n_domains: int, rng: np.random.RandomState) -> 
 
 def _learn_across_classes(styles: Styles, labels: Array) -> Array:
     """Score each class by the others' domains, run a few steps of k-means on the scores, and repeat."""
-    for _ in range(_LESSONS):
+    for _ in range(_ROUNDS):
         previous, scores = labels, styles.scores(one_hot(labels))
-        for _ in range(_MOVES):
+        for _ in range(_KMEANS_STEPS):
             labels = _nearest(scores, effects(one_hot(labels), scores, styles.trusted))
         if (labels == previous).all():
             break

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from wsdg.data.dataset import Dataset
@@ -14,6 +15,7 @@ from wsdg.data.origin import Origin, origin_of
 from wsdg.models.familiar import Reference, make_reference
 from wsdg.models.inputs import column_names, features_for
 from wsdg.support.arrays import Array, unit_rows
+from wsdg.support.errors import DataError
 from wsdg.support.validation import check_finite, check_labels
 
 
@@ -23,6 +25,9 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     A subclass starts ``fit`` with :meth:`_training_data` and implements :meth:`_scores`. What it learns
     must be arrays, numbers, strings, containers of those, or this package's own dataclasses and
     estimators, because those are what a model file can hold.
+
+    This package's subclasses are dataclasses whose fields are their parameters. That gives the constructor
+    which scikit-learn expects; comparing and printing are left to scikit-learn.
     """
 
     classes_: Array
@@ -37,10 +42,15 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     column_scaling_: Array | None = None
     reference_: Reference | None = None
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.reads_kernel
+        return tags
+
     @property
     def reads_kernel(self) -> bool:
         """Whether the model takes rows of a kernel and not features."""
-        return self.get_params(deep=False).get("kernel") == "precomputed"
+        return getattr(self, "kernel", None) == "precomputed"
 
     def fit_dataset(self, samples: Dataset, **extras: Any) -> Self:
         """Fit on labelled samples, and remember how their features were made. ``extras`` go to ``fit``."""
@@ -75,6 +85,20 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         self.classes_, codes = check_labels(y, len(X))
         self.reference_ = None if self.__sklearn_tags__().input_tags.pairwise else make_reference(X, codes)
         return X, codes
+
+    def _target_rows(self, X_target: Any) -> Array:
+        """Check unlabelled samples of the target domain, and scale them as the training rows were."""
+        if X_target is None or 0 in np.shape(X_target):
+            raise DataError(
+                "This method needs unlabelled samples of the target domain. Pass fit(X, y, X_target=T), "
+                "or choose a method that needs none."
+            )
+        if np.shape(X_target)[1:] != (self.n_features_in_,):
+            raise DataError(
+                f"X_target has shape {np.shape(X_target)}, and X has {self.n_features_in_} features. "
+                "Give a row for each target sample, from the same encoder."
+            )
+        return self._rows(X_target)
 
     def class_scores(self, X: Any) -> Array:
         """Score each class, higher being likelier: shape (n_samples, n_classes), also for two classes."""

@@ -3,14 +3,14 @@
 import warnings
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_random_state, gen_batches
+from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from wsdg.models.base import Classifier
@@ -28,6 +28,7 @@ ROWS_AT_ONCE = 4096
 STAGE = "Exemplar classifiers"
 
 
+@dataclass(eq=False, repr=False)
 class LRESVM(Classifier):
     """One logistic classifier for each training sample, tied within a class by a low-rank likelihood matrix.
 
@@ -74,33 +75,16 @@ class LRESVM(Classifier):
     (2, 5)
     """
 
-    def __init__(
-        self,
-        C1: float = 30.0,
-        C2: float = 1.0,
-        lambda1: float = 10.0,
-        lambda2: float = 10.0,
-        top_k: int = 5,
-        *,
-        max_exemplars: int = 500,
-        kernel: str = "linear",
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C1 = C1
-        self.C2 = C2
-        self.lambda1 = lambda1
-        self.lambda2 = lambda2
-        self.top_k = top_k
-        self.max_exemplars = max_exemplars
-        self.kernel = kernel
-        self.normalize = normalize
-        self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.kernel == "precomputed"
-        return tags
+    C1: float = 30.0
+    C2: float = 1.0
+    lambda1: float = 10.0
+    lambda2: float = 10.0
+    top_k: int = 5
+    _: KW_ONLY
+    max_exemplars: int = 500
+    kernel: str = "linear"
+    normalize: bool = True
+    random_state: Seed = 0
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train the exemplar classifiers of each class.

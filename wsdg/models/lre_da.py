@@ -1,5 +1,6 @@
 """LRE-SVMs-DA: exemplar classifiers adapted to unlabelled samples of the target domain."""
 
+from dataclasses import KW_ONLY, dataclass, field
 from math import ceil
 from typing import Any, ClassVar, Self
 
@@ -11,12 +12,12 @@ from wsdg.models.lre import LRESVM
 from wsdg.models.pipelines import check_transformed
 from wsdg.solvers.dam import solve_dam
 from wsdg.solvers.kernels import mean_gamma, rbf
-from wsdg.support.arrays import Array, Seed, groups
-from wsdg.support.errors import DataError
+from wsdg.support.arrays import Array, groups
 from wsdg.support.progress import report
 from wsdg.support.validation import check_number
 
 
+@dataclass(eq=False, repr=False)
 class LRESVMDA(LRESVM):
     """LRE-SVMs give the target samples virtual labels, and a Gaussian-kernel regressor learns from those.
 
@@ -61,33 +62,12 @@ class LRESVMDA(LRESVM):
     ...     pipeline = pipeline.fit(X, y, X_target=target)
     """
 
-    kernel = "linear"
-    __metadata_request__fit: ClassVar = {"X_target": True}
+    _: KW_ONLY
+    C: float = 1.0
+    lam: float = 1.0
+    kernel: str = field(default="linear", init=False)
 
-    def __init__(
-        self,
-        C1: float = 30.0,
-        C2: float = 1.0,
-        lambda1: float = 10.0,
-        lambda2: float = 10.0,
-        top_k: int = 5,
-        *,
-        C: float = 1.0,
-        lam: float = 1.0,
-        max_exemplars: int = 500,
-        normalize: bool = True,
-        random_state: Seed = 0,
-    ) -> None:
-        self.C1 = C1
-        self.C2 = C2
-        self.lambda1 = lambda1
-        self.lambda2 = lambda2
-        self.top_k = top_k
-        self.C = C
-        self.lam = lam
-        self.max_exemplars = max_exemplars
-        self.normalize = normalize
-        self.random_state = random_state
+    __metadata_request__fit: ClassVar = {"X_target": True}
 
     def fit(self, X: Any, y: Any, X_target: Any = None) -> Self:
         """Train on X and y, then adapt to the target.
@@ -108,7 +88,8 @@ class LRESVMDA(LRESVM):
         check_number("C", self.C)
         check_number("lam", self.lam)
         rng = check_random_state(self.random_state)
-        target = self._target(X_target)
+        check_transformed("X_target")
+        target = self._target_rows(X_target)
         self.target_rows_ = np.sort(rng.permutation(len(target))[:MAX_MATRIX_SAMPLES])
         target = target[self.target_rows_]
         self._fit(source, codes)
@@ -119,20 +100,6 @@ class LRESVMDA(LRESVM):
         regressor = solve_dam(rbf(target, target, gamma), self.virtual_labels_, C=self.C, lam=self.lam)
         self.adapted_ = KernelScorer(regressor.coef, regressor.intercept, target, gamma)
         return self
-
-    def _target(self, X_target: Any) -> Array:
-        if X_target is None or not np.size(X_target):
-            raise DataError(
-                "LRE-SVMs-DA needs unlabelled samples of the target domain: call fit(X, y, X_target=T). "
-                "Without them, use LRESVM."
-            )
-        check_transformed("X_target")
-        if np.shape(X_target)[1:] != (self.n_features_in_,):
-            raise DataError(
-                f"X_target has shape {np.shape(X_target)}, and X has {self.n_features_in_} features. "
-                "Give a row for each target sample, from the same encoder."
-            )
-        return self._rows(X_target)
 
     def _virtual_labels(self, target: Array) -> Array:
         labels = np.empty((len(target), len(self.classes_)))

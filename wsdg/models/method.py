@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from wsdg.data.dataset import NO_LABEL, NOT_GIVEN, Dataset
 from wsdg.models.base import Classifier
 
-LACKS_NOTHING = ""
-
 
 @dataclass(frozen=True)
 class Method:
@@ -61,4 +59,4 @@ class Method:
             missing.append("two or more known domains among the training samples (a domain folder or column)")
         if "target" in self.needs and training.all():
             missing.append("target data to adapt to (a test set; its labels are not used)")
-        return f"{self.title} needs {', and '.join(missing)}." if missing else LACKS_NOTHING
+        return f"{self.title} needs {', and '.join(missing)}." if missing else ""

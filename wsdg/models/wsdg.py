@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from wsdg.data.bags import resolve_bags
@@ -28,6 +29,7 @@ def default_tol(n_samples: int) -> float:
     return 1e-3 if n_samples <= 1000 else 0.02 if n_samples <= MANY_SAMPLES else 0.05
 
 
+@dataclass(eq=False, repr=False)
 class WSDG(Classifier):
     """One classifier for each class and hidden domain, trained on the good samples of each bag.
 
@@ -83,39 +85,19 @@ class WSDG(Classifier):
     >>> predicted = model.predict(data.test.features)
     """
 
-    def __init__(
-        self,
-        n_domains: int = 2,
-        eta: float = 0.8,
-        C1: float = 1.0,
-        C2: float = 1.0,
-        bag_size: int = 5,
-        *,
-        kernel: str = "linear",
-        normalize: bool = True,
-        discovery: str = "mmd",
-        cap: float | None = None,
-        max_planes: int = 50,
-        tol: float | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_domains = n_domains
-        self.eta = eta
-        self.C1 = C1
-        self.C2 = C2
-        self.bag_size = bag_size
-        self.kernel = kernel
-        self.normalize = normalize
-        self.discovery = discovery
-        self.cap = cap
-        self.max_planes = max_planes
-        self.tol = tol
-        self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.kernel == "precomputed"
-        return tags
+    n_domains: int = 2
+    eta: float = 0.8
+    C1: float = 1.0
+    C2: float = 1.0
+    bag_size: int = 5
+    _: KW_ONLY
+    kernel: str = "linear"
+    normalize: bool = True
+    discovery: str = "mmd"
+    cap: float | None = None
+    max_planes: int = 50
+    tol: float | None = None
+    random_state: Seed = 0
 
     def fit(
         self, X: Any, y: Any, bags: Any = None, *, domain_weights: Any = None, keep_steps: bool = False

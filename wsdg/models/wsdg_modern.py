@@ -1,6 +1,6 @@
 """WSDG set for modern features: the paper's problem and solver, on many cuts into bags."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from wsdg.models.wsdg import WSDG, default_tol
 from wsdg.solvers.gram import FeatureGram, Gram, MatrixGram
 from wsdg.solvers.planes.bag_mkl import Problem
 from wsdg.solvers.planes.cutting_planes import Solution, cutting_planes, margins, svm_scores
-from wsdg.support.arrays import Array, Seed, unit_rows
+from wsdg.support.arrays import Array, unit_rows
 from wsdg.support.progress import monitor, report
 from wsdg.support.validation import check_count
 
@@ -20,6 +20,7 @@ _LEAST_TOL = 0.03  # the average over cuts gains more than further planes in eac
 _TOPICS_PER_CLASS = 3
 
 
+@dataclass(eq=False, repr=False)
 class ModernWSDG(WSDG):
     """WSDG with other defaults and two additions; the methods ``wsdg-modern`` and ``wsdg-pi-modern``.
 
@@ -43,40 +44,13 @@ class ModernWSDG(WSDG):
     >>> suspects = data.train.ids[model.confidence_ < 0.5]
     """
 
-    def __init__(
-        self,
-        n_domains: int = 1,
-        eta: float = 0.8,
-        C1: float = 10.0,
-        C2: float = 1.0,
-        bag_size: int = 5,
-        *,
-        n_cuts: int = 8,
-        own_quota: bool = True,
-        kernel: str = "rbf",
-        normalize: bool = True,
-        discovery: str = "auto",
-        cap: float | None = None,
-        max_planes: int = 50,
-        tol: float | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        super().__init__(
-            n_domains,
-            eta,
-            C1,
-            C2,
-            bag_size,
-            kernel=kernel,
-            normalize=normalize,
-            discovery=discovery,
-            cap=cap,
-            max_planes=max_planes,
-            tol=tol,
-            random_state=random_state,
-        )
-        self.n_cuts = n_cuts
-        self.own_quota = own_quota
+    n_domains: int = 1
+    C1: float = 10.0
+    _: KW_ONLY
+    n_cuts: int = 8
+    own_quota: bool = True
+    kernel: str = "rbf"
+    discovery: str = "auto"
 
     def fit(
         self,

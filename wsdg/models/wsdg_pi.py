@@ -1,5 +1,6 @@
 """WSDG-PI: WSDG with text as privileged information, needed in training only."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from wsdg.features.text import privileged_matrix
 from wsdg.models.wsdg import WSDG
 from wsdg.solvers.planes.bag_mkl import TextProblem
 from wsdg.solvers.planes.bag_views import Bags
-from wsdg.support.arrays import Array, Seed, groups
+from wsdg.support.arrays import Array, groups
 from wsdg.support.validation import check_number
 
 
@@ -26,10 +27,11 @@ def default_lam(text: Array, codes: Array, n_bags: int) -> float:
     """
     classes, spread = groups(codes), float(text.var(axis=0).sum())
     within = sum(len(rows) * float(text[rows].var(axis=0).sum()) for rows in classes) / len(text)
-    echo = 1 - within / spread if spread else 0.0
-    return n_bags / len(classes) / 5 * max(1.0, 4 * echo) ** 2
+    explained = 1 - within / spread if spread else 0.0
+    return n_bags / len(classes) / 5 * max(1.0, 4 * explained) ** 2
 
 
+@dataclass(eq=False, repr=False)
 class WSDGPI(WSDG):
     """WSDG in which a classifier on each sample's text says how much slack its bag may have.
 
@@ -52,42 +54,10 @@ class WSDGPI(WSDG):
     >>> predicted = model.predict(data.test.features)  # no text is needed
     """
 
-    def __init__(
-        self,
-        n_domains: int = 2,
-        eta: float = 0.8,
-        C1: float = 1.0,
-        C2: float = 1.0,
-        bag_size: int = 5,
-        C3: float | None = None,
-        lam: float | None = None,
-        *,
-        tfidf: bool = False,
-        kernel: str = "linear",
-        normalize: bool = True,
-        discovery: str = "mmd",
-        cap: float | None = None,
-        max_planes: int = 50,
-        tol: float | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        super().__init__(
-            n_domains,
-            eta,
-            C1,
-            C2,
-            bag_size,
-            kernel=kernel,
-            normalize=normalize,
-            discovery=discovery,
-            cap=cap,
-            max_planes=max_planes,
-            tol=tol,
-            random_state=random_state,
-        )
-        self.C3 = C3
-        self.lam = lam
-        self.tfidf = tfidf
+    C3: float | None = None
+    lam: float | None = None
+    _: KW_ONLY
+    tfidf: bool = False
 
     def fit(
         self,

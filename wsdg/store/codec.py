@@ -5,14 +5,13 @@ key, which names its kind; README.md in this folder lists them.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import is_dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from wsdg.store.table import TABLE, stored_name
+from wsdg.store.table import MODELS, TABLE, stored_name
 from wsdg.support.arrays import Array
 from wsdg.support.errors import DataError
 
@@ -69,7 +68,7 @@ class Encoder:
         value = self._swap(value) if self._swap else value
         name = str(stored_name(type(value)))
         state, fields = vars(value), TABLE[name].fields
-        if not is_dataclass(value) and (others := sorted(state.keys() - fields)):
+        if name in MODELS and (others := sorted(state.keys() - fields)):
             raise DataError(
                 f"This {name} has attributes that a file does not hold: {', '.join(others)}. "
                 "Delete them before saving, or list them in wsdg/store/table.py."

@@ -20,10 +20,10 @@ def volume_of(places: Array, level: int) -> Array:
     return np.clip((places * cuts).astype(np.intp), 0, cuts - 1) @ cuts ** np.arange(3)
 
 
-def distances(first: Array, second: Array, aligned: bool = True) -> Array:
+def distances(first: Array, second: Array) -> Array:
     """The mean Euclidean distance between matched volumes, for each pair of clips of one level.
 
-    Aligned, the volumes are matched one to one at the least total distance; else each to its own place.
+    The volumes are matched one to one, at the least total distance.
     """
     size = max(1, min(_BLOCK_VALUES // max(1, first.shape[1] * first.shape[2]), 2048 // first.shape[1]))
     result = np.zeros((len(first), len(second)))
@@ -31,7 +31,7 @@ def distances(first: Array, second: Array, aligned: bool = True) -> Array:
         for left in range(top if second is first else 0, len(second), size):
             report("Matching clips", top, len(first))
             costs = _between_volumes(first[top : top + size], second[left : left + size])
-            result[top : top + size, left : left + size] = _matched(costs, aligned)
+            result[top : top + size, left : left + size] = _matched(costs)
     if second is first:
         result = np.triu(result, 1) + np.triu(result, 1).T
     return result
@@ -44,10 +44,10 @@ def _between_volumes(first: Array, second: Array) -> Array:
     return np.sqrt(np.maximum(squares, 0)).reshape(*first.shape[:2], *second.shape[:2]).swapaxes(1, 2)
 
 
-def _matched(costs: Array, aligned: bool) -> Array:
+def _matched(costs: Array) -> Array:
     volumes = costs.shape[2]
-    if not aligned or volumes == 1:
-        return np.trace(costs, axis1=2, axis2=3) / volumes
+    if volumes == 1:
+        return costs[:, :, 0, 0]
     return np.array([[pair[linear_sum_assignment(pair)].sum() for pair in row] for row in costs]) / volumes
 
 

@@ -109,15 +109,15 @@ class _Scale:
     def __init__(self, width: int, height: int, factor: float) -> None:
         self.size = (width, height)
         self._factor = factor
-        spriorities = 2 * (width // SPACING) * (height // SPACING)
-        self._age = np.full(spriorities, -1)
-        self._point = np.zeros((spriorities, 2), np.float32)
-        self._start = np.zeros((spriorities, 2), np.float32)
-        self._moves = np.zeros((spriorities, LENGTH, 2), np.float32)
-        self._tubes = np.zeros((spriorities, 3, 4, N_BINS), np.float32)
+        n_slots = 2 * (width // SPACING) * (height // SPACING)
+        self._age = np.full(n_slots, -1)
+        self._point = np.zeros((n_slots, 2), np.float32)
+        self._start = np.zeros((n_slots, 2), np.float32)
+        self._moves = np.zeros((n_slots, LENGTH, 2), np.float32)
+        self._tubes = np.zeros((n_slots, 3, 4, N_BINS), np.float32)
 
     def step(self, grey: Array, flow: Array, own_flow: Array) -> Array:
-        """Move on by a frame and return the spriorities of the tracks that end there.
+        """Move on by a frame and return the slots of the tracks that end there.
 
         ``own_flow`` is ``flow`` less the camera's motion. Both are in pixels of the full frame.
         """
@@ -146,16 +146,14 @@ class _Scale:
         self._age[free] = 0
         self._tubes[free] = 0
 
-    def describe(self, spriorities: Array, moment: float) -> Array:
+    def describe(self, slots: Array, moment: float) -> Array:
         """The rows of ended tracks, less those that stand still, follow the camera or jump."""
-        moves = self._moves[spriorities]
+        moves = self._moves[slots]
         steps = np.hypot(moves[..., 0], moves[..., 1])
         length, longest = steps.sum(axis=1), steps.max(axis=1)
         spread = moves.cumsum(axis=1).std(axis=1).max(axis=1)
         keep = (spread >= MIN_SPREAD) & ~((longest > MAX_JUMP) & (longest > 0.7 * length))
-        spriorities = spriorities[keep]
-        place = (self._start[spriorities] + self._point[spriorities]) / 2 / self.size
+        slots = slots[keep]
+        place = (self._start[slots] + self._point[slots]) / 2 / self.size
         shape = moves[keep].reshape(-1, 2 * LENGTH) / length[keep, None]
-        return np.hstack(
-            [place, np.full((len(spriorities), 1), moment), shape, describe(self._tubes[spriorities])]
-        )
+        return np.hstack([place, np.full((len(slots), 1), moment), shape, describe(self._tubes[slots])])
