@@ -129,6 +129,6 @@ def mean_columns(parts: list[Array], n_samples: int) -> Sparse:
     return sparse.csc_array(entries, shape=(n_samples, len(parts)))
 
 
-def unit_columns(mask: Array) -> Sparse:
+def single_row_columns(mask: Array) -> Sparse:
     """A sparse matrix with a column for each masked row, which picks that row."""
     return sparse.eye_array(len(mask), format="csc")[:, np.flatnonzero(mask)]

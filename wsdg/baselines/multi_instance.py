@@ -21,7 +21,7 @@ from wsdg.baselines.base import (
     balanced_costs,
     mean_columns,
     signs_of,
-    unit_columns,
+    single_row_columns,
     with_bias,
 )
 from wsdg.baselines.svm import binary_svm
@@ -68,7 +68,7 @@ class SparseMIL(_OnBags):
 
     def _train(self, K: Array, positive: Array, bags: Array) -> tuple[Array, float]:
         own = bags_within(bags, positive)
-        items = sparse.hstack([mean_columns(own, len(K)), unit_columns(~positive)], format="csc")
+        items = sparse.hstack([mean_columns(own, len(K)), single_row_columns(~positive)], format="csc")
         is_bag = np.arange(items.shape[1]) < len(own)
         costs = balanced_costs(is_bag, self.C)
         # f = eta g + eta - 1 maps the margins ±1 of a plain SVM g to 2 eta - 1 and -1.
@@ -115,7 +115,7 @@ class MILCPB(_OnBags):
         check_number("tol", self.tol)
 
     def _train(self, K: Array, positive: Array, bags: Array) -> tuple[Array, Array]:
-        own, first = bags_within(bags, positive), unit_columns(positive)
+        own, first = bags_within(bags, positive), single_row_columns(positive)
 
         def search(u: Array, weights: Array) -> Sparse:
             sizes = first @ u
@@ -126,7 +126,7 @@ class MILCPB(_OnBags):
         costs = balanced_costs(positive, self.C)
         ridge = 1 / np.concatenate([costs[positive], costs[~positive]])
         mixture = solve_label_mkl(
-            K, first, -unit_columns(~positive), ridge, search, max_planes=self.max_planes, tol=self.tol
+            K, first, -single_row_columns(~positive), ridge, search, max_planes=self.max_planes, tol=self.tol
         )
         return with_bias(mixture.dual)
 

@@ -17,7 +17,7 @@ from wsdg.baselines.base import (
     balanced_costs,
     mean_columns,
     signs_of,
-    unit_columns,
+    single_row_columns,
     with_bias,
 )
 from wsdg.data.bags import resolve_bags
@@ -107,7 +107,7 @@ class SparseMILPI(OneVsRest):
 
         def train(positive: Array) -> tuple[Array, Array]:
             means = mean_columns(bags_within(bags, positive), len(K))
-            items = sparse.hstack([means, -unit_columns(~positive)])
+            items = sparse.hstack([means, -single_row_columns(~positive)])
             is_bag = np.arange(items.shape[1]) < means.shape[1]
             margins, costs = np.where(is_bag, 2 * self.eta - 1, 1.0), balanced_costs(is_bag, self.C)
             return _with_slack_function(K, items, margins, costs, means.T @ K_slack @ means)
@@ -142,7 +142,7 @@ class RankTransfer(OneVsRest):
     def _train(
         self, K: Array, K_text: Array, positive: Array, random: np.random.RandomState
     ) -> tuple[Array, float]:
-        above, below = unit_columns(positive), unit_columns(~positive)
+        above, below = single_row_columns(positive), single_row_columns(~positive)
         n_pairs = above.shape[1] * below.shape[1]
         drawn = sample_without_replacement(n_pairs, min(n_pairs, self.max_pairs), random_state=random)
         pairs = above[:, drawn // below.shape[1]] - below[:, drawn % below.shape[1]]

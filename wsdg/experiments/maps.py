@@ -14,7 +14,7 @@ from wsdg.methods import TUNED_SVM, make_method
 from wsdg.support.errors import SettingsError
 from wsdg.training.plans import Plan
 from wsdg.training.scenarios import Scenario
-from wsdg.training.splits import with_holdout
+from wsdg.training.splits import with_holdout, wrong_rows
 
 # Only labels that are known to be wrong can be laid out in bags. Data without any is given this share.
 NOISE_TO_LAY_OUT = 0.2
@@ -47,16 +47,10 @@ class Factor:
         return self != other and not ours & theirs
 
 
-def knows_wrong_labels(dataset: Dataset) -> bool:
-    """Whether the data says which of its training labels are wrong."""
-    training = dataset.train
-    return training.true_labels is not None and bool((training.true_labels != training.labels).any())
-
-
 def factors_of(dataset: Dataset) -> dict[str, Factor]:
     """What can be varied on this data. Features need pictures, and an encoder other than ``pixels``."""
     largest = np.unique(with_holdout(dataset).train.labels, return_counts=True)[1].max()
-    is_known = knows_wrong_labels(dataset)
+    is_known = bool(wrong_rows(dataset.train).any())
     corrected = [Level("all corrected", {"corrected": True})] if is_known else []
     matched = (
         Level(
@@ -153,7 +147,7 @@ def gain_map(dataset: Dataset, method: str, rows: str, columns: str) -> GainMap:
         for name in sorted(varied & {"eta", "bag_size"})
         if not has_setting(method, name)
     ]
-    if "layout" in varied and not knows_wrong_labels(dataset):
+    if "layout" in varied and not wrong_rows(dataset.train).any():
         notes.append("No label of this data is known to be wrong, so only added wrong labels are laid out.")
         if not varied & {"noise", "matched"}:
             held["noise"] = NOISE_TO_LAY_OUT

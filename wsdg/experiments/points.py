@@ -165,32 +165,22 @@ class Results:
         lacking = dict.fromkeys(result.reason for result in results.values() if isinstance(result, Lacking))
         counts: Counter[tuple[str, str, str]] = Counter()
         for plan, result in results.items():
+            title = METHODS[plan.method].title
             if isinstance(result, Outcome) and not result.converged:
-                counts[
-                    METHODS[plan.method].title, "reached its iteration limit", "Those results are kept."
-                ] += 1
+                counts[title, "reached its iteration limit", "Those results are kept."] += 1
             elif isinstance(result, Failure) and not isinstance(result, Lacking):
-                counts[METHODS[plan.method].title, "failed", result.reason] += 1
-        sentences = [
-            f"{title} {what} in {count(n, 'fit')}. {why}" for (title, what, why), n in counts.items()
-        ]
-        return [*lacking, *sentences]
+                counts[title, "failed", result.reason] += 1
+        said = (f"{title} {what} in {count(n, 'fit')}. {why}" for (title, what, why), n in counts.items())
+        return [*lacking, *said]
 
     def _table(self, condition: str) -> pd.DataFrame:
         rows = []
         for point in self.points:
-            row = {
-                "method": point.plan.method,
-                condition: point.condition,
-                "seed": point.plan.seed,
-                "error": "",
-            }
+            which = (point.plan.method, point.condition, point.plan.seed)
             if isinstance(result := point.result, Outcome):
-                rows.append(
-                    row | {name: getattr(result, name) for name in ("accuracy", "seconds", "n_train")}
-                )
+                rows.append((*which, result.accuracy, result.seconds, result.n_train, ""))
             elif result is not None:
-                rows.append(row | {"error": result.reason})
+                rows.append((*which, None, None, None, result.reason))
         columns = ["method", condition, "seed", "accuracy", "seconds", "n_train", "error"]
         kinds = {"accuracy": float, "seconds": float, "n_train": "Int64"}
         return pd.DataFrame(rows, columns=columns).astype(kinds)

@@ -171,7 +171,7 @@ def _held(sweep: Sweep, method: str) -> dict[str, Any]:
     return {} if method in SVMS else common | dict(sweep.params.get(method, {}))
 
 
-def _point(dataset: Dataset, sweep: Sweep, method: str, value: float, seed: int) -> Point:
+def _point(dataset: Dataset, sweep: Sweep, method: str, value: float) -> Point:
     variable = sweep.variable
     params = _held(sweep, method) | ({variable: value} if has_setting(method, variable) else {})
     scenario = Scenario(
@@ -180,7 +180,7 @@ def _point(dataset: Dataset, sweep: Sweep, method: str, value: float, seed: int)
         rebag=dataset.bags is not None and (variable == "noise" or "bag_size" in params),
     )
     lacking = METHODS[method].lacks(dataset)
-    return Point(value, Plan(method, params, seed, scenario), Lacking(lacking) if lacking else None)
+    return Point(value, Plan(method, params, scenario=scenario), Lacking(lacking) if lacking else None)
 
 
 def _defaults(dataset: Dataset, sweep: Sweep) -> dict[str, float]:
@@ -204,10 +204,8 @@ def _default_lam(samples: Dataset, held: Mapping[str, Any]) -> float:
 def _plan(dataset: Dataset, sweep: Sweep) -> SweepResult:
     sweep, axis = _resolve(dataset, sweep)
     # Seed by seed, so that whole curves appear early and their bands follow.
-    first = [
-        _point(dataset, sweep, method, value, 0) for value in sweep.values or () for method in sweep.methods
-    ]
-    seeds = range(sweep.first_seed, sweep.first_seed + sweep.seeds)
+    seeds, values = range(sweep.first_seed, sweep.first_seed + sweep.seeds), sweep.values or ()
+    first = [_point(dataset, sweep, method, value) for value in values for method in sweep.methods]
     points = [replace(point, plan=replace(point.plan, seed=seed)) for seed in seeds for point in first]
     notes = [HOLDOUT_NOTE] if needs_holdout(dataset) else []
     if any(point.plan.scenario.rebag for point in first):

@@ -50,12 +50,6 @@ def marked_title(method: str) -> str:
     return f"{row.title} {marks}".strip()
 
 
-def legend(result: ComparisonResult) -> list[str]:
-    """A line for each mark that the result's methods carry."""
-    titles = "".join(map(marked_title, result.comparison.methods))
-    return [f"{mark} {meaning}." for mark, meaning in LEGEND.items() if mark in titles]
-
-
 def preset_of(result: ComparisonResult) -> str | None:
     """The papers' table whose methods were compared, if they are exactly those of one."""
     methods = {*SVMS, *result.comparison.methods}
@@ -76,13 +70,10 @@ def _listed(words: list[str]) -> str:
 
 def comparison_verdict(result: ComparisonResult) -> str:
     """Say who is ahead, naming all that tie with the best, and who beats the tuned SVM."""
-    accuracy, splits = (
-        result.overall()["accuracy"].sort_values(ascending=False, kind="stable"),
-        result.split_names,
-    )
+    accuracy = result.overall()["accuracy"].sort_values(ascending=False, kind="stable")
     if len(accuracy) < 2:
         return ""
-    best, *rest = accuracy.index
+    (best, *rest), splits = accuracy.index, result.split_names
     gains = {method: result.gain(best, splits, against=method) for method in rest}
     tied = [method for method, gain in gains.items() if gain is None or gain.verdict != "better"]
     if tied:
@@ -180,7 +171,8 @@ def how_to_read(result: ComparisonResult) -> list[str]:
     seeds = result.comparison.seeds
     spread = f", mean ± standard deviation over {seeds} seeds" if seeds > 1 else ", one seed"
     first = f"Accuracy in %{spread}. Gains are in points. Times are processor seconds on one core."
-    return [first, TIE_RULE, *legend(result)]
+    titles = "".join(map(marked_title, result.comparison.methods))
+    return [first, TIE_RULE, *(f"{mark} {meaning}." for mark, meaning in LEGEND.items() if mark in titles)]
 
 
 def _footnotes(result: ComparisonResult) -> list[str]:
@@ -205,12 +197,8 @@ def _markdown(result: ComparisonResult) -> str:
     header, *body = _rows(result, _markdown_text)
     rule = ["---", *["---:"] * (len(header) - 1)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
-    return (
-        "\n\n".join(
-            [f"**{_markdown_text(table_title(result))}**", table, *map(_markdown_text, _footnotes(result))]
-        )
-        + "\n"
-    )
+    title, footnotes = _markdown_text(table_title(result)), map(_markdown_text, _footnotes(result))
+    return "\n\n".join([f"**{title}**", table, *footnotes]) + "\n"
 
 
 def _latex_text(text: str) -> str:
@@ -218,21 +206,13 @@ def _latex_text(text: str) -> str:
 
 
 def _latex(result: ComparisonResult) -> str:
-    header, *body = (" & ".join(row) + r" \\" for row in _rows(result, _latex_text))
-    columns = "l" + "r" * (len(accuracy_table(result).columns) - 1)
+    rows = _rows(result, _latex_text)
+    header, *body = (" & ".join(row) + r" \\" for row in rows)
+    columns = "l" + "r" * (len(rows[0]) - 1)
     caption = _latex_text(" ".join([f"{table_title(result)}.", *_footnotes(result)]))
-    tabular = [
-        rf"\begin{{tabular}}{{{columns}}}",
-        r"\hline",
-        header,
-        r"\hline",
-        *body,
-        r"\hline",
-        r"\end{tabular}",
-    ]
-    return "\n".join(
-        [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}", *tabular, r"\end{table}", ""]
-    )
+    start = [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{columns}}}"]
+    end = [r"\end{tabular}", r"\end{table}", ""]
+    return "\n".join([*start, r"\hline", header, r"\hline", *body, r"\hline", *end])
 
 
 def export_comparison(result: ComparisonResult, form: str) -> str:

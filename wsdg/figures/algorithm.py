@@ -1,17 +1,17 @@
 """Figures of Algorithm 1 part of the way through. Their axes stay still from one step to the next."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import plotly.graph_objects as go
 
-from wsdg.figures.plane import add_points, add_rings, add_unseen
-from wsdg.figures.playground import points_figure
+from wsdg.figures.plane import add_points, add_rings, add_unseen, points_figure
 from wsdg.figures.style import KEPT, NEUTRAL, styled
 from wsdg.support.arrays import Array
 from wsdg.views.algorithm_steps import mistakes, steps_of
-from wsdg.views.playground import Trained, wrong_rows
+from wsdg.views.playground import Trained
 
 _HEIGHT = 165
 
@@ -62,28 +62,16 @@ def scores_figure(
     trained: Trained, rows: Array, stages: Array, step: int, colours: Mapping[str, str]
 ) -> go.Figure:
     """Samples by the scores of their label and of the best other class, from ``class_stages``."""
-    own, now = trained.data.train.take(rows), steps_of(trained)[step]
-    figure = _diagonal_figure(stages.min(), stages.max())
-    add_points(
-        figure,
-        stages[step],
-        own.ids,
-        own.labels,
-        colours,
-        wrong=wrong_rows(own),
-        confidence=now.confidence[rows],
-    )
-    return add_rings(figure, stages[step][~now.plane[rows]], "dropped by this plane")
-
-
-def _diagonal_figure(low: float, high: float) -> go.Figure:
-    pad = 0.06 * (high - low) or 1.0
-    ends = [low - pad, high + pad]
+    own, now = replace(trained.data.train.take(rows), features=stages[step]), steps_of(trained)[step]
+    pad = 0.06 * np.ptp(stages) or 1.0
+    ends = [stages.min() - pad, stages.max() + pad]
     diagonal = go.Scatter(x=ends, y=ends, mode="lines", line_color=NEUTRAL, name="boundary", hoverinfo="skip")
-    return styled(
+    figure = styled(
         go.Figure(diagonal),
         400,
         xaxis={"title": "Score of the best other class", "range": ends, "zeroline": False},
         yaxis={"title": "Score of the label", "range": ends, "zeroline": False},
         legend_itemsizing="constant",
     )
+    add_points(figure, own, colours, now.confidence[rows])
+    return add_rings(figure, own.features[~now.plane[rows]], "dropped by this plane")

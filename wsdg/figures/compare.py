@@ -15,15 +15,12 @@ _LINE = 18  # the pixels that a line of text needs
 _OPAQUE_BLUES = ((0.0, "#EEF5FB"), (1.0, "#1F6FB2"))
 
 
-def _family_colours() -> dict[str, str]:
-    reference = METHODS[TUNED_SVM].family
-    families = dict.fromkeys(method.family for method in METHODS.values() if method.family != reference)
-    return {**dict(zip(families, PALETTE, strict=False)), reference: NEUTRAL}
-
-
 def _by_family(scores: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
+    """Each family that has scores, with its colour, which is the same in every comparison, and its rows."""
+    reference = METHODS[TUNED_SVM].family
+    others = dict.fromkeys(method.family for method in METHODS.values() if method.family != reference)
+    colours = [*zip(others, PALETTE, strict=False), (reference, NEUTRAL)]
     families = np.array([METHODS[method].family for method in scores.index], dtype=object)
-    colours = _family_colours().items()
     return [(family, colour, scores[families == family]) for family, colour in colours if family in families]
 
 
@@ -135,9 +132,9 @@ def class_heatmap(by_class: pd.DataFrame) -> go.Figure:
     is_numbered = by_class.shape[1] <= MAX_NUMBERED_CLASSES
     figure = clickable_heatmap(
         values,
+        np.array(hover),
         titles,
         list(by_class.columns),
-        np.array(hover),
         colorscale=_OPAQUE_BLUES,
         zmin=min(50, values.min()),
         zmax=100,

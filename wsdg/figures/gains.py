@@ -9,12 +9,11 @@ from wsdg.experiments.ablation import Change
 from wsdg.experiments.contrasts import Contrast
 from wsdg.experiments.gains import Gain
 from wsdg.experiments.maps import GainMap
-from wsdg.figures.style import DROPPED, KEPT, NEUTRAL, clickable_heatmap, plain, styled
+from wsdg.figures.style import DROPPED, INK, KEPT, NEUTRAL, clickable_heatmap, plain, styled
 
 _FULL_COLOUR = 12.0  # points; the same on every map, so that two maps can be compared
 # Opaque and light, so that dark text reads on every cell, on a light page or a dark one.
 _DIVERGING = ((0.0, "#EE9455"), (0.5, "#EDEFF2"), (1.0, "#5FAAE3"))
-_INK = "#1B2430"
 _WORDS = {"better": "win", "worse": "loss"}
 
 
@@ -50,9 +49,9 @@ def gain_heatmap(
     cells = [[gains.get(contrast) for contrast in row] for row in layout.cells]
     figure = clickable_heatmap(
         np.array([[_shade(gain) for gain in row] for row in cells]),
+        np.array([[_hover_text(gain) for gain in row] for row in cells]),
         [level.name for level in layout.rows.levels],
         [level.name for level in layout.columns.levels],
-        np.array([[_hover_text(gain) for gain in row] for row in cells]),
         colorscale=_DIVERGING,
         zmin=-1,
         zmax=1,
@@ -61,11 +60,11 @@ def gain_heatmap(
         showscale=False,
     )
     for row, column in np.ndindex(len(cells), len(cells[0])):
-        font = {"color": _INK, "size": 11}
+        font = {"color": INK, "size": 11}
         figure.add_annotation(x=column, y=row, text=_in_cell(cells[row][column]), showarrow=False, font=font)
     if chosen is not None:
         y, x = chosen
-        frame = {"color": _INK, "width": 3}
+        frame = {"color": INK, "width": 3}
         figure.add_shape(type="rect", x0=x - 0.48, x1=x + 0.48, y0=y - 0.46, y1=y + 0.46, line=frame)
     return figure.update_layout(
         height=70 + 66 * len(cells),
@@ -99,7 +98,7 @@ def ablation_steps(
         x=[100 * gain.accuracy for gain in known.values()],
         y=list(known),
         mode="markers",
-        marker={"size": 11, "color": "white", "line": {"color": _INK, "width": 2}},
+        marker={"size": 11, "color": "white", "line": {"color": INK, "width": 2}},
         unselected={"marker": {"opacity": 1}},
         customdata=[[index] for index in known],
         text=[_hover_text(gain) for gain in known.values()],

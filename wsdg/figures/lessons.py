@@ -1,13 +1,19 @@
 """Each lesson's figures: the scene on which the student predicts, and then the result."""
 
-import numpy as np
 import plotly.graph_objects as go
 
 from wsdg.figures.likelihood import matrix_figure, spectrum_figure
-from wsdg.figures.plane import add_distances, add_means, add_points, add_regions, add_unseen, plane_figure
-from wsdg.figures.playground import DOMAIN_COLOURS, add_points_by_domain, points_figure, result_figure
-from wsdg.figures.style import class_colours, domain_name
-from wsdg.support.arrays import Array
+from wsdg.figures.plane import (
+    add_domain_means,
+    add_means,
+    add_points_by_domain,
+    add_regions,
+    add_unseen,
+    plane_figure,
+    points_figure,
+    result_figure,
+)
+from wsdg.figures.style import class_colours
 from wsdg.views.lessons import BagsOutcome, DomainsOutcome, OutliersOutcome, RankOutcome, TextOutcome
 from wsdg.views.playground import find_regions
 
@@ -32,11 +38,10 @@ def domains(found: DomainsOutcome, is_shown: bool) -> Panels:
     trained, colours = found.trained, class_colours(found.trained.data.classes)
     if not is_shown:
         return [(result_figure(trained, colours, None), "Dots are for training, and diamonds are the test.")]
-    figure = add_regions(
-        plane_figure(trained.data, _SMALL), find_regions(trained.data, trained.model.class_scores), colours
-    )
-    add_unseen(add_points_by_domain(figure, trained), trained.data.test, colours)
-    _add_domain_means(figure, trained.model.domain_weights_.T @ trained.data.train.features, "mean", "star")
+    data, weights = trained.data, trained.model.domain_weights_
+    figure = add_regions(plane_figure(data, _SMALL), find_regions(data, trained.model.class_scores), colours)
+    add_unseen(add_points_by_domain(figure, data.train, weights.argmax(axis=1)), data.test, colours)
+    add_domain_means(figure, weights.T @ data.train.features, "mean", "star", "solid")
     single = result_figure(trained, colours, found.single.class_scores, _SMALL)
     return [
         (single.update_layout(showlegend=False), "**One for all.** Diamonds are the test points."),
@@ -49,14 +54,16 @@ def domains(found: DomainsOutcome, is_shown: bool) -> Panels:
 
 def outliers(found: OutliersOutcome, is_shown: bool) -> Panels:
     """The domains' means before and after WSDG weighs the samples."""
-    trained = found.trained
-    confidence = trained.model.confidence_ if is_shown else None
-    figure = add_points_by_domain(plane_figure(trained.data.train), trained, confidence)
+    train, model = found.trained.data.train, found.trained.model
+    confidence = model.confidence_ if is_shown else None
+    figure = add_points_by_domain(
+        plane_figure(train), train, model.domain_weights_.argmax(axis=1), confidence
+    )
     figure.update_traces(marker_opacity=0.6)
-    _add_domain_means(figure, found.means["all"], "mean of all", "square")
+    add_domain_means(figure, found.means, "mean of all", "square", "dot")
     if not is_shown:
         return [(figure, "Crosses are outliers, and squares the means of the two domains.")]
-    _add_domain_means(figure, found.means["wsdg"], "mean by h̃", "star")
+    add_domain_means(figure, found.weighted_means, "mean by h̃", "star", "solid")
     return [
         (figure, "Crosses are outliers and size is h̃; each domain's mean moves from its square to its star.")
     ]
@@ -81,12 +88,7 @@ def text(found: TextOutcome, is_shown: bool) -> Panels:
 def rank(found: RankOutcome, is_shown: bool) -> Panels:
     """One class's likelihood matrix, and its singular values."""
     if not is_shown:
-        points = found.points
-        assert points.domains is not None
-        colours = {domain_name(domain): DOMAIN_COLOURS[domain] for domain in range(found.n_domains)}
-        names = np.array(list(colours))[np.unique(points.domains, return_inverse=True)[1]]
-        wrong = np.zeros(len(points), dtype=bool)
-        figure = add_points(plane_figure(points), points.features, points.ids, names, colours, wrong=wrong)
+        figure = add_points_by_domain(plane_figure(found.points), found.points, found.domains)
         return [(figure, "The samples of one class, coloured by their hidden domain.")]
     matrix = matrix_figure(found.G, found.blocks, ("Sample", "Classifier"), height=_SMALL)
     matrix.update_traces(zmin=0, zmax=float(found.G.max()), selector={"type": "heatmap"})
@@ -95,11 +97,6 @@ def rank(found: RankOutcome, is_shown: bool) -> Panels:
         (matrix, "A cell is stronger the more its classifier accepts its sample."),
         (spectrum, "Few large values mean a low rank."),
     ]
-
-
-def _add_domain_means(figure: go.Figure, means: Array, name: str, symbol: str) -> None:
-    add_distances(figure, means, "solid" if symbol == "star" else "dot")
-    add_means(figure, means, DOMAIN_COLOURS[: len(means)], name, symbol)
 
 
 def _diggers_on_top(figure: go.Figure) -> go.Figure:

@@ -51,7 +51,7 @@ def matrix_figure(
     cells = matrix[np.ix_(rows, rows)]
     low, high = colour_range(matrix if colours_from is None else colours_from)
     bar = {"thickness": 8, "len": 0.8, "outlinewidth": 0, "tickformat": ".2~g", "nticks": 4, "xpad": 4}
-    figure = clickable_heatmap(cells, hover=np.char.mod("%.3g", cells), zmin=low, zmax=high, colorbar=bar)
+    figure = clickable_heatmap(cells, np.char.mod("%.3g", cells), zmin=low, zmax=high, colorbar=bar)
     edges = np.searchsorted(places, np.cumsum([0, *blocks.sizes])) - 0.5
     shapes, labels = [], []
     for block, (start, end) in enumerate(pairwise(edges)):

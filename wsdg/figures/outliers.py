@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wsdg.figures.short_names import short_names
-from wsdg.figures.style import DROPPED, KEPT, plain, styled
+from wsdg.figures.style import DROPPED, KEPT, NEUTRAL, plain, styled
 from wsdg.support.arrays import Array
 
 BINS = 20
@@ -44,7 +44,7 @@ def spread_figure(scores: Array, name: str, cutoff: float, is_wrong: Array | Non
         xaxis={"title": f"Score ({name})", "range": (0, 1), "fixedrange": True},
         yaxis={"title": "Samples", "fixedrange": True},
     )
-    line = {"dash": "dash", "color": "#8A94A3"}
+    line = {"dash": "dash", "color": NEUTRAL}
     return figure.update_layout(
         shapes=[{"type": "line", "x0": cutoff, "x1": cutoff, "y0": 0, "y1": 1, "yref": "paper", "line": line}]
     )

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import takewhile
+from os.path import commonprefix
 
 
 def short_names(names: Iterable[str], limit: int) -> dict[str, str]:
@@ -18,19 +18,16 @@ def short_names(names: Iterable[str], limit: int) -> dict[str, str]:
     for cut, same in alike.items():
         for index, name in enumerate(same):
             neighbours = same[max(0, index - 1) : index] + same[index + 1 : index + 2]
-            differs = max((_shared_length(name, other) for other in neighbours), default=0)
+            shared = (commonprefix([name, other]) for other in neighbours)  # noqa: RUF071, these are no paths
+            differs = max(map(len, shared), default=0)
             short[name] = _around(name, differs, limit) if neighbours else cut
     # Rarely, the differing parts of other names coincide too. Those names stay whole.
     counts = Counter(short.values())
     return {name: text if counts[text] == 1 else name for name, text in short.items()}
 
 
-def _shared_length(name: str, other: str) -> int:
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(name, other, strict=False))))
-
-
 def _around(name: str, place: int, limit: int) -> str:
     head, start = limit // 4, max(0, place - limit // 4)
     start = max(start, *(name.rfind(gap, 0, place) + 1 for gap in " _-/"))  # a word's beginning
-    rest = name[start : start + limit - head - 2]
-    return f"{name[:head]}…{rest}{'…' * (start + len(rest) < len(name))}"
+    end = start + limit - head - 2
+    return f"{name[:head]}…{name[start:end]}{'…' if end < len(name) else ''}"

@@ -20,9 +20,9 @@ DOMAIN_PALETTE = (
     "#BBB12E", "#EE8866", "#0072B2", "#8C5A2B", "#CC3311",
 )  # fmt: skip
 KEPT, DROPPED, NEUTRAL = "#1F7FC4", "#D55E00", "#8A94A3"
+INK = "#1B2430"
 # One hue from transparent to full, so that "nothing" is the page's own background, light or dark.
 SEQUENTIAL = ((0.0, "rgba(47,134,204,0.04)"), (1.0, "rgba(47,134,204,1)"))
-MAX_POINTS = 3000
 
 
 def class_colours(classes: Iterable[Any]) -> dict[str, str]:
@@ -77,24 +77,31 @@ def choice_bars(
     )
 
 
-def sample_rows(n_rows: int, limit: int = MAX_POINTS) -> Array:
+def sample_rows(n_rows: int, limit: int) -> Array:
     """All row positions, or a fixed random ``limit`` of them, in order. A sampled plot must say so."""
     if n_rows <= limit:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, limit, replace=False))
 
 
-def clickable_heatmap(
-    values: Array,
-    rows: Sequence[Any] | None = None,
-    columns: Sequence[Any] | None = None,
-    hover: Array | None = None,
-    **heatmap: Any,
+def heatmap(
+    values: Array, rows: Sequence[Any] | None = None, columns: Sequence[Any] | None = None, **look: Any
 ) -> go.Figure:
-    """A heatmap, first row on top, on which a click gives ``[row, column]`` as the point's custom data.
+    """A heatmap with its first row on top. ``rows`` and ``columns`` name the ticks."""
+    return styled(
+        go.Figure(go.Heatmap(z=values, hoverinfo="skip", **{"colorscale": SEQUENTIAL, **look})),
+        hoverdistance=60,
+        xaxis=_cell_axis(columns, (-0.5, values.shape[1] - 0.5)),
+        xaxis_tickangle=-45,
+        yaxis=_cell_axis(rows, (values.shape[0] - 0.5, -0.5)),
+    )
 
-    Heatmaps report no selection, so an invisible marker lies on each cell. ``rows`` and ``columns`` name
-    the ticks; ``hover`` is each cell's text, already escaped, and is the value by default.
+
+def clickable_heatmap(values: Array, hover: Array, *ticks: Sequence[Any], **look: Any) -> go.Figure:
+    """A :func:`heatmap` on which a click gives ``[row, column]`` as the point's custom data.
+
+    Heatmaps report no selection, so an invisible marker lies on each cell. ``hover`` is each cell's text,
+    already escaped.
     """
     row, column = np.indices(values.shape).reshape(2, -1)
     markers = go.Scatter if values.size <= 3600 else go.Scattergl
@@ -102,20 +109,13 @@ def clickable_heatmap(
         x=column,
         y=row,
         customdata=np.column_stack([row, column]).tolist(),
-        text=np.char.mod("%.2f", values.ravel()) if hover is None else np.ravel(hover),
+        text=np.ravel(hover),
         hovertemplate="%{text}<extra></extra>",
         mode="markers",
         opacity=0,
         showlegend=False,
     )
-    colours = go.Heatmap(z=values, hoverinfo="skip", **{"colorscale": SEQUENTIAL, **heatmap})
-    return styled(
-        go.Figure([colours, cells]),
-        hoverdistance=60,
-        xaxis=_cell_axis(columns, (-0.5, values.shape[1] - 0.5)),
-        xaxis_tickangle=-45,
-        yaxis=_cell_axis(rows, (values.shape[0] - 0.5, -0.5)),
-    )
+    return heatmap(values, *ticks, **look).add_trace(cells)
 
 
 def _cell_axis(names: Sequence[Any] | None, span: tuple[float, float]) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def _band(x: Sequence[float], middle: pd.Series, spread: pd.Series, colour: str,
 def _x_axis(result: SweepResult) -> dict[str, Any]:
     """Fixed on all the values, so that the plot holds still while its points arrive."""
     values = list(result.sweep.values or ())
-    ticks = [f"{value:.0%}" if result.axis.kind == "share" else f"{value:,g}" for value in values]
+    ticks = [result.axis.value_text(value) for value in values]
     axis = {"title": result.axis.title, "tickvals": values, "ticktext": ticks, "zeroline": False}
     is_log = result.axis.kind == "weight" and values[0] > 0
     marked = [*values, *(default for default in result.defaults.values() if default > 0)]

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from wsdg.figures.short_names import short_names
-from wsdg.figures.style import DROPPED, KEPT, clickable_heatmap, plain, styled
+from wsdg.figures.style import DROPPED, KEPT, heatmap, plain, styled
 from wsdg.support.arrays import Array
 
 MAX_CLASSES = 40
@@ -45,10 +45,9 @@ def confusion_figure(labels: Array, predictions: Array, classes: Sequence[str]) 
         for label, row in zip(classes, counts, strict=True)
     ]
     short = [said[name] for name in classes]
-    figure = clickable_heatmap(
-        np.sqrt(
-            counts / np.maximum(is_label.sum(axis=0), 1)[:, None]
-        ),  # the root makes rare mistakes visible
+    shares = counts / np.maximum(is_label.sum(axis=0), 1)[:, None]
+    figure = heatmap(
+        np.sqrt(shares),  # the root makes rare mistakes visible
         short,
         short,
         text=np.where(counts > 0, counts.astype(str), ""),
@@ -59,7 +58,6 @@ def confusion_figure(labels: Array, predictions: Array, classes: Sequence[str]) 
         ygap=2,
         showscale=False,
     )
-    figure.data = [trace for trace in figure.data if trace.type == "heatmap"]
     figure.add_trace(_cells(hover))
     height = min(640, max(420, 120 + 24 * len(classes)))
     return figure.update_layout(

@@ -40,6 +40,10 @@ class Parameter:
         """Plain words first and the symbol beside them."""
         return f"{self.label} ({self.symbol})" if self.symbol else self.label
 
+    def value_text(self, value: float) -> str:
+        """A number as the charts show it: a share in per cent."""
+        return f"{value:.0%}" if self.kind == "share" else f"{value:,g}"
+
 
 def _weight(label: str, symbol: str, help: str, *, allow_zero: bool = False) -> Parameter:
     return Parameter(label, symbol, help, low=0.0 if allow_zero else 1e-6, grid=DECADES)
@@ -70,7 +74,7 @@ _SHARED = {
         (1, 2, 3, 5, 8, 12, 20),
     ),
     "C": _weight("Cost of a training error", "C", "Higher fits the labels more closely, wrong ones too."),
-    "lam": _weight("Restraint on the text model", "λ", "Higher gives the text less say."),
+    "lam": _weight("Regulariser of the text model", "λ", "Higher gives the text less influence."),
     "top_k": _count(
         "Exemplars that decide",
         "K",

@@ -11,7 +11,7 @@ from wsdg.data.dataset import NO_LABEL, OFF_TOPIC, Dataset
 from wsdg.data.noise import inject_noise
 from wsdg.support.arrays import Array, encode, groups, unit_rows
 from wsdg.support.errors import SettingsError
-from wsdg.training.splits import known_domains, needs_holdout, with_holdout
+from wsdg.training.splits import known_domains, needs_holdout, with_holdout, wrong_rows
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,8 @@ def _with_gap(dataset: Dataset, gap: str, is_held_out: bool, rng: np.random.Gene
         test = np.concatenate([_top_half(rows, style) for rows in by_class])
     else:
         style = X @ (X[test].mean(axis=0) - X[~dataset.test_mask].mean(axis=0))
-    liking = {"small": style, "medium": rng.random(len(X)), "large": -style}[gap]
-    return _keeping(dataset, [_top_half(rows, liking) for rows in classes], test)
+    preference = {"small": style, "medium": rng.random(len(X)), "large": -style}[gap]
+    return _keeping(dataset, [_top_half(rows, preference) for rows in classes], test)
 
 
 def _top_half(rows: Array, scores: Array) -> Array:
@@ -124,8 +124,7 @@ def _top_half(rows: Array, scores: Array) -> Array:
 
 def _laid_out(dataset: Dataset, layout: str, rng: np.random.Generator) -> Dataset:
     """Reorder each class, so that bags cut by rank share its known wrong labels evenly or hold them apart."""
-    is_wrong = dataset.labels != (dataset.labels if dataset.true_labels is None else dataset.true_labels)
-    order = np.arange(len(dataset))
+    is_wrong, order = wrong_rows(dataset), np.arange(len(dataset))
     for rows in _class_rows(dataset):
         sides = [rng.permutation(rows[is_wrong[rows] == side]) for side in (False, True)]
         depth = np.concatenate([(np.arange(len(side)) + 0.5) / max(len(side), 1) for side in sides])

@@ -33,6 +33,11 @@ def known_domains(dataset: Dataset) -> list[str]:
     return [] if dataset.domains is None else sorted(set(dataset.domains.tolist()) - {NOT_GIVEN})
 
 
+def wrong_rows(dataset: Dataset) -> Array:
+    """Which samples are known to be labelled wrongly; none where the truth is unknown."""
+    return dataset.labels != (dataset.labels if dataset.true_labels is None else dataset.true_labels)
+
+
 def _untrainable(dataset: Dataset) -> Array:
     mask = dataset.test_mask | (dataset.labels == NO_LABEL)
     if mask.all():

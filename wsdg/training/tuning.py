@@ -21,7 +21,6 @@ _NEIGHBOURS = {
     "top_k": lambda count: (max(1, count // 2), count * 3),
     "n_components": lambda count: (max(1, count // 2), count * 2),
     "C2": lambda cost: (cost / 10, cost * 10),
-    "gamma": lambda weight: (weight / 10, weight * 10),
     "lam": lambda weight: (weight / 10, weight * 10),
 }
 

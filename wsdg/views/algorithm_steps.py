@@ -6,11 +6,12 @@ from wsdg.data.dataset import Dataset
 from wsdg.data.synthetic import Scene
 from wsdg.solvers.planes.cutting_planes import Step, margins
 from wsdg.support.arrays import Array
-from wsdg.views.playground import Settings, Trained, wrong_rows
+from wsdg.training.splits import wrong_rows
+from wsdg.views.playground import Trained
 
 # Off-topic points fool the plain SVM that chooses the first plane, so the later planes have work to do.
 SCENE = Scene(noise=0.4, noise_kind="between")
-SETTINGS = Settings(eta=0.4)
+ETA = 0.4
 _BAGS_SHOWN = 6
 
 

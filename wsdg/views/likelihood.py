@@ -45,9 +45,7 @@ class Likelihoods:
 
     @property
     def main_directions(self) -> int:
-        """How many singular values make up 90% of the sum of their squares. Scaling G does not change it."""
-        energy = np.cumsum(self.singular_values**2)
-        return int(np.searchsorted(energy, 0.9 * energy[-1])) + 1
+        return main_directions(self.singular_values, 0.9)
 
 
 @dataclass(frozen=True)
@@ -75,26 +73,31 @@ class Vote:
     likelihoods: Array
 
 
-def describe(G: Array, model: LRESVM, lambda1: float) -> Likelihoods:
-    """G as the model's low-rank term sees it at this lambda1."""
-    threshold = ExemplarCosts(model.C1, model.C2, lambda1, model.lambda2).threshold
-    return Likelihoods(G, np.linalg.svd(G, compute_uv=False), threshold)
+def main_directions(singular_values: Array, share: float) -> int:
+    """How many singular values make up this share of the sum of their squares, whatever G's scale."""
+    energy = np.cumsum(singular_values**2)
+    return int(np.searchsorted(energy, share * energy[-1])) + 1
 
 
-def _path(
-    samples: Dataset, label: str, params: Mapping[str, Any], seed: int, lambda1s: list[float] | None
+def matrix_path(
+    samples: Dataset, label: str, params: Mapping[str, Any], seed: int, lambda1s: list[float] | None = None
 ) -> tuple[Array, list[Likelihoods]]:
+    """One class's exemplar rows, and their G at each lambda1: by default at 0, and at that of ``params``."""
     model = configure(samples, Plan(METHOD, params, seed))
     assert isinstance(model, LRESVM)
     lambda1s = lambda1s or [0.0, model.lambda1]
     X = samples.kernel if model.reads_kernel else samples.features
     rows, matrices = zip(*likelihood_path(model, X, samples.labels, label, lambda1s), strict=True)
-    return rows[0], [describe(G, model, lambda1) for G, lambda1 in zip(matrices, lambda1s, strict=True)]
+    thresholds = (ExemplarCosts(model.C1, model.C2, each, model.lambda2).threshold for each in lambda1s)
+    return rows[0], [
+        Likelihoods(G, np.linalg.svd(G, compute_uv=False), threshold)
+        for G, threshold in zip(matrices, thresholds, strict=True)
+    ]
 
 
 def class_view(samples: Dataset, label: str, params: Mapping[str, Any], seed: int) -> ClassView:
     """Train one class's exemplars without the low-rank term and with it."""
-    rows, (plain, low_rank) = _path(samples, label, params, seed, None)
+    rows, (plain, low_rank) = matrix_path(samples, label, params, seed)
     is_real = len(known_domains(samples)) > 1
     if is_real and samples.domains is not None:
         domains = samples.domains
@@ -116,26 +119,15 @@ def effect_sentence(view: ClassView) -> str:
     before, after = (separation(matrix.G, view.domains) for matrix in (plain, low_rank))
     if before is not None and after is not None:
         change = round(100 * after) - round(100 * before)
-        how = (
-            "more clearly"
-            if change >= 2
-            else "less clearly"
-            if change <= -2
-            else "about as clearly as before"
-        )
+        how = "about as clearly as before"
+        if abs(change) >= 2:
+            how = "more clearly" if change > 0 else "less clearly"
         said += f" G separates the domains {how} ({before:.0%}, then {after:.0%})."
     if not low_rank.rank:
         return f"{said} At this λ1, F is all zeros, so the term only pulls every cell towards zero."
     if low_rank.main_directions >= plain.main_directions:
         return f"{said} G itself needs no fewer singular values than before: only F has a low rank."
     return f"{said} G needs fewer singular values than before."
-
-
-def matrix_path(
-    samples: Dataset, label: str, params: Mapping[str, Any], seed: int, lambda1s: list[float]
-) -> list[Likelihoods]:
-    """One class's G at each lambda1."""
-    return _path(samples, label, params, seed, lambda1s)[1]
 
 
 def votes(run: Run, row: int) -> list[Vote]:

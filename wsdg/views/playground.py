@@ -24,38 +24,11 @@ from wsdg.training.scores import Difference, paired_difference
 from wsdg.training.splits import with_holdout
 from wsdg.views.domains import class_sample
 
-# Few enough planes to step through in a lecture, and loose enough for a slider to feel live.
-MAX_PLANES = 12
-TOL = 3e-3
+# Few enough planes to step through in a lecture, and a tolerance at which a slider answers at once.
+# Scaling the rows would put points of the plane on a circle.
+SETTINGS = WSDG(normalize=False, discovery="auto", max_planes=12, tol=3e-3)
 PLANE_RADIUS = 1.5
 _GRID = 70
-
-
-@dataclass(frozen=True)
-class Settings:
-    """WSDG's settings."""
-
-    n_domains: int = 2
-    eta: float = 0.8
-    C1: float = 1.0
-    C2: float = 1.0
-    bag_size: int = 5
-    seed: int = 0
-
-    def model(self, *, normalize: bool = False) -> WSDG:
-        """An unfitted WSDG. Scaling rows would put points of the plane on a circle, so it is off for them."""
-        return WSDG(
-            self.n_domains,
-            self.eta,
-            self.C1,
-            self.C2,
-            self.bag_size,
-            normalize=normalize,
-            discovery="auto",
-            max_planes=MAX_PLANES,
-            tol=TOL,
-            random_state=self.seed,
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,24 +109,11 @@ def domain_regions(trained: Trained) -> list[Regions]:
     return [find_regions(trained.data, partial(scores, domain)) for domain in range(count)]
 
 
-def dropped_sentence(trained: Trained) -> str:
-    """What WSDG has dropped, by which is meant an htilde under one half."""
-    wrong, dropped = wrong_rows(trained.data.train), trained.model.confidence_ < 0.5
-    if not wrong.any():
-        return f"WSDG drops {dropped.sum()} of the {len(wrong)} points. None is known to be wrong."
-    return (
-        f"WSDG drops {dropped[wrong].sum()} of the {wrong.sum()} wrong points, and {dropped[~wrong].sum()} "
-        f"of the {(~wrong).sum()} right ones."
-    )
-
-
-def train_both(
-    data: Dataset, settings: Settings, *, normalize: bool = False, weights: Array | None = None
-) -> Trained:
-    """Train WSDG. A class with fewer samples than domains lowers their number."""
+def train_wsdg(data: Dataset, settings: WSDG, weights: Array | None = None) -> Trained:
+    """Train a copy of ``settings``. A class with fewer samples than domains lowers their number."""
     train, test = data.train, data.test
     smallest = int(np.unique(train.labels, return_counts=True)[1].min())
-    model = replace(settings, n_domains=min(settings.n_domains, smallest)).model(normalize=normalize)
+    model = replace(settings, n_domains=min(settings.n_domains, smallest))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the page says so itself
         model.fit(train.features, train.labels, train.bags, domain_weights=weights, keep_steps=True)
     accuracies = [
@@ -163,23 +123,23 @@ def train_both(
     return Trained(data, model, accuracies)
 
 
-def train_on_scene(scene: Scene, settings: Settings) -> Trained:
-    """Train both on made-up points."""
-    return train_both(make_scene(scene), settings)
+def train_on_scene(scene: Scene, settings: WSDG) -> Trained:
+    """Train on made-up points."""
+    return train_wsdg(make_scene(scene), settings)
 
 
-def train_on_samples(dataset: Dataset, settings: Settings) -> Trained:
-    """Train both on the data's own features; of a large data set, on a sample of each class."""
+def train_on_samples(dataset: Dataset, settings: WSDG) -> Trained:
+    """Train on the data's own features; of a large data set, on a sample of each class."""
     split = with_holdout(dataset)
     sides = (
         np.flatnonzero(side & (split.labels != NO_LABEL)) for side in (~split.test_mask, split.test_mask)
     )
     rows = np.concatenate([side[class_sample(split.labels[side])] for side in sides])
-    return train_both(_features_only(split).take(rows), settings, normalize=True)
+    return train_wsdg(_features_only(split).take(rows), replace(settings, normalize=True))
 
 
-def train_on_flattened(dataset: Dataset, classes: Sequence[str], settings: Settings) -> Trained:
-    """Train both on the first samples of a few classes, reduced to two dimensions by PCA."""
+def train_on_flattened(dataset: Dataset, classes: Sequence[str], settings: WSDG) -> Trained:
+    """Train on the first samples of a few classes, reduced to two dimensions by PCA."""
     split = with_holdout(dataset)
     limits = ((~split.test_mask, TRAINING_PER_CLASS), (split.test_mask, TEST_PER_CLASS))
     rows = [np.flatnonzero(side & (split.labels == name))[:most] for side, most in limits for name in classes]
@@ -189,15 +149,10 @@ def train_on_flattened(dataset: Dataset, classes: Sequence[str], settings: Setti
     X = np.asarray(data.features, dtype=np.float64)
     X = comparable_rows(X) if X.shape[1] > 2 else np.pad(X, ((0, 0), (0, 2 - X.shape[1])))
     with np.errstate(invalid="ignore"):  # identical rows have no variance to share out
-        points = PCA(2, random_state=settings.seed).fit(X[~data.test_mask]).transform(X)
+        points = PCA(2, random_state=settings.random_state).fit(X[~data.test_mask]).transform(X)
     radius = np.sqrt(2 * (points[~data.test_mask] ** 2).mean())
-    return train_both(replace(data, features=points * PLANE_RADIUS / (radius or 1)), settings)
+    return train_wsdg(replace(data, features=points * PLANE_RADIUS / (radius or 1)), settings)
 
 
 def _features_only(dataset: Dataset) -> Dataset:
     return replace(dataset, kernel=None, descriptors=None, codebook=None)
-
-
-def wrong_rows(samples: Dataset) -> Array:
-    """Which samples are known to be labelled wrongly; none where the truth is unknown."""
-    return samples.labels != (samples.labels if samples.true_labels is None else samples.true_labels)

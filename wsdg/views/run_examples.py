@@ -8,30 +8,21 @@ import numpy as np
 from wsdg.cleaning.options import CUTOFF
 from wsdg.data.dataset import NO_LABEL, Dataset
 from wsdg.experiments.contrasts import in_pixels
-from wsdg.methods import gives
 from wsdg.support.arrays import Array, groups, in_turn
 from wsdg.support.wording import count
 from wsdg.training.plans import Plan
 from wsdg.training.runs import Run, run_plan
+from wsdg.training.splits import wrong_rows
 
-_BAGS, _OF_A_BAG = 6, 10
+_OF_A_BAG = 10
 
 
 @dataclass(frozen=True, eq=False)
 class RunExamples:
-    """What a run did. Training arrays follow ``run.dataset.train``, and test rows ``run.dataset.test``.
+    """A run's answers on the rows of ``run.dataset.test``, beside another run's.
 
     Attributes
     ----------
-    bags : list of arrays
-        The rows of a few bags with a wrong label, or with a doubtful one where the truth is unknown. Empty
-        for a method without bags.
-    contrasting_bags : list of arrays
-        The rows of three bags: with many wrong labels, an average number, and few.
-    confidence : array or None
-        Each training sample's htilde.
-    is_wrong : array of bool, or None
-        Which training labels are known to be wrong.
     earlier : array of str
         The other run's prediction for each test row.
     right, wrong, won, lost : arrays
@@ -40,39 +31,11 @@ class RunExamples:
     """
 
     run: Run
-    bags: list[Array]
-    contrasting_bags: list[Array]
-    confidence: Array | None
-    is_wrong: Array | None
     earlier: Array
     right: Array
     wrong: Array
     won: Array
     lost: Array
-
-    @property
-    def dropped_sentence(self) -> str:
-        """How many samples WSDG drops and, where that is known, how many of them are wrong labels."""
-        assert self.confidence is not None
-        dropped = self.confidence < CUTOFF
-        said = f"WSDG drops {dropped.sum():,} of {len(dropped):,} training samples"
-        if self.is_wrong is None or not self.is_wrong.any():
-            return f"{said}."
-        caught, wrong = (dropped & self.is_wrong).sum(), self.is_wrong.sum()
-        right = count(int(dropped.sum() - caught), "right one")
-        return f"{said}: {caught:,} of the {wrong:,} known wrong labels, and {right}."
-
-    @property
-    def purity_sentence(self) -> str:
-        """The share of right labels among all training samples, and among those that are kept."""
-        assert self.confidence is not None
-        if self.is_wrong is None:
-            return "It is not known which of their labels are wrong."
-        before, kept = 1 - self.is_wrong.mean(), self.confidence >= CUTOFF
-        if kept.all() or not kept.any():
-            return f"{before:.0%} of their labels are right."
-        after = 1 - self.is_wrong[kept].mean()
-        return f"{before:.0%} of their labels are right before dropping, and {after:.0%} after it."
 
 
 def examples_of(dataset: Dataset, plan: Plan, pixels: bool = False, other: Plan | None = None) -> RunExamples:
@@ -80,29 +43,39 @@ def examples_of(dataset: Dataset, plan: Plan, pixels: bool = False, other: Plan 
     dataset = in_pixels(dataset) if pixels else dataset
     run = run_plan(dataset, plan)
     earlier = run.tuned_svm_predictions if other is None else run_plan(dataset, other).predictions
-    training, labels = run.dataset.train, run.dataset.test.labels
-    is_wrong = None if training.true_labels is None else training.true_labels != training.labels
-    bags, contrasting, confidence = [], [], None
-    if gives(run.model, "planes"):
-        model: Any = run.model
-        doubt = -model.margins_ if is_wrong is None else is_wrong
-        bags, confidence = _doubtful_bags(model.bags_, training.labels, doubt), model.confidence_
-        contrasting = _contrasting_bags(model.bags_, doubt)
+    labels = run.dataset.test.labels
     ours, theirs, scored = run.predictions == labels, earlier == labels, labels != NO_LABEL
     masks = (ours, ~ours, ours & ~theirs, theirs & ~ours)
-    rows = (in_turn(np.flatnonzero(mask & scored), labels) for mask in masks)
-    return RunExamples(run, bags, contrasting, confidence, is_wrong, earlier, *rows)
+    return RunExamples(run, earlier, *(in_turn(np.flatnonzero(mask & scored), labels) for mask in masks))
 
 
-def _contrasting_bags(bags: Array, doubt: Array) -> list[Array]:
-    members = sorted(groups(bags), key=lambda rows: -doubt[rows].mean())
+def contrasting_bags(samples: Dataset, model: Any) -> list[Array]:
+    """The rows of three of a WSDG's bags: with many wrong labels, an average number, and few.
+
+    Where the truth is unknown, the margins stand in for it.
+    """
+    doubt = -model.margins_ if samples.true_labels is None else wrong_rows(samples)
+    members = sorted(groups(model.bags_), key=lambda rows: -doubt[rows].mean())
     places = np.unique(np.round(np.array([0.1, 0.5, 0.9]) * (len(members) - 1)).astype(int))
     return [members[place][:_OF_A_BAG] for place in places]
 
 
-def _doubtful_bags(bags: Array, labels: Array, doubt: Array) -> list[Array]:
-    """The bags with the most doubtful samples, one class after another. They are not chosen by htilde."""
-    members = groups(bags)
-    worst = np.array([doubt[rows].max() for rows in members], dtype=float)
-    order = in_turn(np.argsort(-worst, kind="stable"), labels[[rows[0] for rows in members]])
-    return [members[bag][:_OF_A_BAG] for bag in order[:_BAGS]]
+def dropped_sentence(samples: Dataset, confidence: Array) -> str:
+    """How many samples WSDG drops and, where that is known, how many of them are wrong labels."""
+    dropped, is_wrong = confidence < CUTOFF, wrong_rows(samples)
+    said = f"WSDG drops {dropped.sum():,} of {len(dropped):,} training samples"
+    if not is_wrong.any():
+        return f"{said}."
+    right = count(int(dropped[~is_wrong].sum()), "right one")
+    return f"{said}: {dropped[is_wrong].sum():,} of the {is_wrong.sum():,} known wrong labels, and {right}."
+
+
+def purity_sentence(samples: Dataset, confidence: Array) -> str:
+    """The share of right labels among all training samples, and among those that are kept."""
+    if samples.true_labels is None:
+        return "It is not known which of their labels are wrong."
+    is_right, kept = ~wrong_rows(samples), confidence >= CUTOFF
+    said = f"{is_right.mean():.0%} of their labels are right"
+    if kept.all() or not kept.any():
+        return f"{said}."
+    return f"{said} before dropping, and {is_right[kept].mean():.0%} after it."

@@ -115,7 +115,6 @@ class MatrixView:
         self.curvatures: list[Array] = []
 
     def add(self, plane: Array, duals: Array) -> None:
-        """Add a plane."""
         n_bags, _, n_domains = self._bags.shape
         parts = self._bags.parts(plane)
         kernel = parts @ (parts @ self._matrix).T
@@ -147,7 +146,6 @@ class FeatureView:
         self.curvatures: list[Array] = []
 
     def add(self, plane: Array, duals: Array) -> None:
-        """Add a plane."""
         n_bags, _, n_domains = self._bags.shape
         parts = self._bags.parts(plane).astype(self._X.dtype) @ self._X
         self._planes[len(self.curvatures)] = plane

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from wsdg.cleaning.options import CUTOFF
-from wsdg.data.dataset import OFF_TOPIC
+from wsdg.data.dataset import OFF_TOPIC, Dataset
 from wsdg.figures.style import DROPPED, KEPT
 from wsdg.support.arrays import Array
 from wsdg.support.wording import count
+from wsdg.training.splits import wrong_rows
 from wsdg.ui.grid.gallery import Strip, strips
 from wsdg.ui.session import state
 from wsdg.views.run_examples import RunExamples
@@ -14,31 +17,26 @@ from wsdg.views.run_examples import RunExamples
 SIZE = 96
 
 
-def _truth(examples: RunExamples, row: int) -> str:
-    """What a sample really shows, if its label is known to be wrong."""
-    truth = examples.run.dataset.train.true_labels
-    if truth is None or examples.is_wrong is None or not examples.is_wrong[row]:
-        return ""
-    return "off-topic" if truth[row] == OFF_TOPIC else f"is {truth[row]}"
+def bags(samples: Dataset, confidence: Array, shown: Sequence[Array], *, key: str) -> None:
+    """A strip for the rows of each bag, with each sample's htilde and what a wrong one really shows."""
+    is_wrong, truth = wrong_rows(samples), samples.true_labels
 
+    def caption(row: int) -> str:
+        said = f"h̃ {confidence[row]:.2f}"
+        if truth is None or not is_wrong[row]:
+            return said
+        return f"{said}\noff-topic" if truth[row] == OFF_TOPIC else f"{said}\nis {truth[row]}"
 
-def bags(examples: RunExamples, shown: int | Sequence[Array], *, judged: bool, key: str) -> None:
-    """Bags with their known wrong labels marked, or once ``judged``, with each sample's htilde.
-
-    ``shown`` has the rows of each bag, or says how many of ``examples.bags`` to show.
-    """
-    training, confidence, rows = examples.run.dataset.train, examples.confidence, []
-    for members in examples.bags[:shown] if isinstance(shown, int) else shown:
-        captions = [_truth(examples, row) for row in members]
-        colours = [DROPPED if caption else "" for caption in captions]
-        if judged and confidence is not None:
-            captions = [f"h̃ {confidence[row]:.2f}\n{_truth(examples, row)}".strip() for row in members]
-            colours = [DROPPED if confidence[row] < CUTOFF else KEPT for row in members]
-        title = f"A bag labelled “{training.labels[members[0]]}”"
-        note = (
-            "" if examples.is_wrong is None else count(int(examples.is_wrong[members].sum()), "wrong label")
+    rows = [
+        Strip(
+            samples.ids[bag],
+            [caption(row) for row in bag],
+            np.where(confidence[bag] < CUTOFF, DROPPED, KEPT),
+            f"A bag labelled “{samples.labels[bag[0]]}”",
+            "" if truth is None else count(int(is_wrong[bag].sum()), "wrong label"),
         )
-        rows.append(Strip(training.ids[members], captions, colours, title, note))
+        for bag in shown
+    ]
     strips(state.dataset(), rows, key=key, size=SIZE, shows_reasons=False)
 
 

@@ -28,10 +28,6 @@ def _variable_title(dataset: Dataset, variable: str) -> str:
     return f"{owner}: {axis_of(dataset, variable).title}"
 
 
-def _value_text(axis: Parameter, value: float) -> str:
-    return f"{value:.0%}" if axis.kind == "share" else f"{value:,g}"
-
-
 def _short_name(axis: Parameter) -> str:
     return axis.symbol or (axis.label.lower() if " " in axis.label else axis.label)
 
@@ -66,7 +62,7 @@ def sweep_form(dataset: Dataset) -> Sweep:
             f"Values. {axis.help}",
             _offered(axis, variable),
             axis.grid,
-            format_func=lambda value: _value_text(axis, value),
+            format_func=axis.value_text,
         )
     with right:
         about = "Hold the other settings as you have them on Train. Off, each method is at its defaults."
@@ -117,11 +113,11 @@ def curves(result: SweepResult) -> None:
             time_curves(result), "Processor seconds for one fit, on one core.", key="sweep time"
         )
     method, value = last_clicked("sweep", by_accuracy, by_time) or _usual_point(result)
-    where = f"at {_short_name(result.axis)} = {_value_text(result.axis, value)}"
+    where = f"{_short_name(result.axis)} = {result.axis.value_text(value)}"
     if method != TUNED_SVM and (gain := result.gain(method, [value])):
         sentence = gain.difference.sentence(METHODS[method].title, "the tuned SVM")
-        st.caption(escape(f"A{where[1:]}: {sentence}"))
-    mistakes(result, method, value, where)
+        st.caption(escape(f"At {where}: {sentence}"))
+    mistakes(result, method, value, f"at {where}")
 
 
 def _usual_point(result: SweepResult) -> tuple[str, float]:

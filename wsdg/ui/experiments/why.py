@@ -14,13 +14,13 @@ from wsdg.experiments.gains import Gain
 from wsdg.experiments.maps import GainMap
 from wsdg.figures.gains import ablation_steps
 from wsdg.figures.style import DROPPED, KEPT
-from wsdg.methods import METHODS
+from wsdg.methods import METHODS, gives
 from wsdg.support.wording import count
 from wsdg.ui import charts, controls, glossary
 from wsdg.ui.experiments import example_strips, running
 from wsdg.ui.session import jobs
 from wsdg.ui.text import escape
-from wsdg.views.run_examples import examples_of
+from wsdg.views.run_examples import contrasting_bags, dropped_sentence, examples_of, purity_sentence
 
 
 def show(dataset: Dataset, layout: GainMap, cell: Contrast, total: Gain, where: str, *, beside: Any) -> None:
@@ -93,15 +93,19 @@ def _pictures(dataset: Dataset, step: Contrast, result: StudyResult) -> None:
     work = partial(examples_of, dataset, after, step.pixels, before)
     if (examples := jobs.result("helps.story", "Training before and after this step", work)) is None:
         return
-    left, right = st.columns([3, 2], gap="medium") if examples.bags else (None, st.container())
-    if left is not None:
+    model: Any = examples.run.model
+    if gives(model, "planes"):
+        samples, confidence = examples.run.dataset.train, model.confidence_
+        left, right = st.columns([3, 2], gap="medium")
         with left:
-            glossary.markdown(f"**Training pictures.** {examples.purity_sentence}")
-            example_strips.bags(examples, examples.contrasting_bags, judged=True, key="helps bags")
+            glossary.markdown(f"**Training pictures.** {purity_sentence(samples, confidence)}")
+            example_strips.bags(samples, confidence, contrasting_bags(samples, model), key="helps bags")
             glossary.caption(
                 "A sample's h̃ runs from 0, dropped (orange), to 1, kept (blue). "
-                f"Here {examples.dropped_sentence}"
+                f"Here {dropped_sentence(samples, confidence)}"
             )
+    else:
+        right = st.container()
     with right:
         st.markdown(
             f"**Test pictures.** The step corrects {count(len(examples.won), 'prediction')}, and turns "

@@ -7,25 +7,22 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from wsdg.figures.algorithm import objective_figure, regions_figure, scores_figure, weights_figure
-from wsdg.figures.playground import add_bag
+from wsdg.figures.plane import add_bag
 from wsdg.ui import charts, controls, glossary
 from wsdg.ui.learn.bags import bag_chart, show_bag, show_bags
 from wsdg.ui.learn.player import player, with_steps
 from wsdg.ui.learn.setup import IN_TWO_DIMENSIONS, SAMPLES, colours_of, current_models
 from wsdg.views import algorithm_steps
-from wsdg.views.algorithm_steps import SCENE, SETTINGS
-from wsdg.views.playground import MAX_PLANES, Trained
+from wsdg.views.algorithm_steps import ETA, SCENE
+from wsdg.views.playground import SETTINGS, Trained
 
 _STEP, _BAG = "learn.step", "learn.walk.bag"
 _figures: WeakKeyDictionary[Trained, dict[str | None, list[go.Figure]]] = WeakKeyDictionary()
 
 
 def show() -> None:
-    """Draw the whole view."""
     sources, restart = [*IN_TWO_DIMENSIONS, SAMPLES], partial(controls.assign, _STEP, 1)
-    source, trained = current_models(
-        "learn.walk", "learn.walk.", sources, SCENE, SETTINGS, width=170, on_change=restart
-    )
+    source, trained = current_models("learn.walk", "learn.walk.", sources, SCENE, ETA, restart)
     glossary.markdown(
         "WSDG keeps the share η of each bag. It tries one choice of samples after another. Each choice h is "
         "called a plane, and h̃ is their weighted average."
@@ -47,7 +44,7 @@ def show() -> None:
 
 def _steps(trained: Trained, source: str) -> None:
     steps = algorithm_steps.steps_of(trained)
-    step = min(controls.number_setting(_STEP, 1, MAX_PLANES, 1), len(steps))
+    step = min(controls.number_setting(_STEP, 1, SETTINGS.max_planes, 1), len(steps))
     bag = controls.number_setting(_BAG, 0, len(trained.bags), 0) - 1
     label = None
     if source == SAMPLES:

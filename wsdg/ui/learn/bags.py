@@ -11,9 +11,10 @@ from wsdg.figures.style import DROPPED, KEPT
 from wsdg.solvers.planes.cutting_planes import Step
 from wsdg.support.arrays import Array
 from wsdg.support.wording import count
+from wsdg.training.splits import wrong_rows
 from wsdg.ui import charts, controls
 from wsdg.ui.grid.gallery import Strip, strips
-from wsdg.views.playground import Trained, wrong_rows
+from wsdg.views.playground import Trained
 
 _CLICKS = "learn clicks"
 

@@ -45,5 +45,5 @@ def text(seed: int) -> "partial[lessons.TextOutcome]":
 def rank(seed: int) -> "partial[lessons.RankOutcome]":
     """How many domains there are, and how much noise each sample has."""
     count = controls.slider("learn.rank.domains", "Domains", 1, 4, 3)
-    quirks = controls.slider("learn.rank.quirks", "Noise in each sample", 0.0, 8.0, 0.0, step=0.5)
-    return partial(lessons.rank_experiment, count, quirks, seed)
+    noise = controls.slider("learn.rank.quirks", "Noise in each sample", 0.0, 8.0, 0.0, step=0.5)
+    return partial(lessons.rank_experiment, count, noise, seed)

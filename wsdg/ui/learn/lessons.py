@@ -9,13 +9,12 @@ from wsdg.ui import charts, controls, glossary, navigation
 from wsdg.ui.learn.setup import control_row, solved
 from wsdg.ui.learn.syllabus import LESSONS, Lesson
 from wsdg.ui.session import state
-from wsdg.views.lesson_results import Finding
+from wsdg.views.lessons import Finding
 
 _WAITING, _SKIPPED = "", "skip"
 
 
 def show() -> None:
-    """Draw the chosen lesson."""
     titles = {key: f"{number} · {lesson.name}" for number, (key, lesson) in enumerate(LESSONS.items(), 1)}
     key = controls.tabs("learn.lesson", "Lesson", titles)
     lesson, prefix = LESSONS[key], f"learn.{key}."
@@ -26,8 +25,8 @@ def show() -> None:
     with figure:
         with control_row():
             experiment = lesson.controls(state.workspace().seed)
-        outcome = solved(experiment)
-        panels = lesson.figures(outcome, guess != _WAITING)
+        finding = solved(experiment)
+        panels = lesson.figures(finding, guess != _WAITING)
         for place, (column, panel) in enumerate(zip(st.columns(len(panels)), panels, strict=True)):
             with column:
                 charts.chart(*panel, key=f"lesson {key} {place} of {len(panels)}")
@@ -35,7 +34,7 @@ def show() -> None:
         if guess == _WAITING:
             _ask(lesson, prefix)
             return
-        _show_result(lesson, lesson.finding(outcome), guess, prefix)
+        _show_result(lesson, finding, guess, prefix)
     _explain(lesson, guess, prefix)
 
 
@@ -55,8 +54,7 @@ def _show_result(lesson: Lesson, finding: Finding, guess: str, prefix: str) -> N
         if guess == finding.answer:
             said += " :green-badge[:material/check: As you predicted]"
         elif guess != _SKIPPED:
-            guessed = next(label for answer, label in lesson.answers.items() if answer == guess)
-            said += f" :orange-badge[You predicted: {guessed.lower()}]"
+            said += f" :orange-badge[You predicted: {lesson.answers[guess].lower()}]"
         st.markdown(said)
         with st.container(horizontal=True, gap="medium"):
             for title, value in finding.figures.items():

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from wsdg.data.synthetic import Scene
-from wsdg.figures.playground import add_bag, domain_figure, points_figure, result_figure
+from wsdg.figures.plane import add_bag, domain_figure, points_figure, result_figure
 from wsdg.figures.style import domain_name
 from wsdg.support.wording import count
 from wsdg.ui import charts, controls, glossary
 from wsdg.ui.learn.bags import bag_chart, show_bag
 from wsdg.ui.learn.setup import FLATTENED, IN_TWO_DIMENSIONS, colours_of, current_models
-from wsdg.views.playground import Settings, Trained, domain_regions, dropped_sentence
+from wsdg.views.playground import SETTINGS, Trained, domain_regions
+from wsdg.views.run_examples import dropped_sentence
 
 _LOOK, _BAG = "learn.look", "learn.bag"
 OBJECTIVE = (
@@ -23,10 +24,7 @@ CONSTRAINT = (
 
 
 def show() -> None:
-    """Draw the whole view."""
-    source, trained = current_models(
-        "learn.data", "learn.", IN_TWO_DIMENSIONS, Scene(), Settings(), width=170
-    )
+    source, trained = current_models("learn.data", "learn.", IN_TWO_DIMENSIONS, Scene(), SETTINGS.eta)
     assert trained is not None
     looks = {
         "result": ("Who wins", _result),
@@ -71,8 +69,8 @@ def _result(trained: Trained) -> None:
 
 
 def _bags(trained: Trained) -> None:
-    st.markdown(f"**{dropped_sentence(trained)}**")
     colours, confidence = colours_of(trained), trained.model.confidence_
+    st.markdown(f"**{dropped_sentence(trained.data.train, confidence)}**")
     left, right = st.columns([3, 2], gap="medium")
     with right:
         bag = controls.number(_BAG, "Bag", 1, len(trained.bags), 1, width=160) - 1

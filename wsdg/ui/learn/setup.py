@@ -1,20 +1,21 @@
 """The controls that the playground and Algorithm 1's view share, and the training behind them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from wsdg.data.dataset import Dataset
 from wsdg.data.synthetic import SHAPES, SPREADS, Scene
 from wsdg.figures.style import class_colours
+from wsdg.models.wsdg import WSDG
 from wsdg.training.splits import with_holdout
 from wsdg.ui import controls
 from wsdg.ui.glossary import TERMS
 from wsdg.ui.links import as_text
 from wsdg.ui.session import cleaning, jobs, state
-from wsdg.views.playground import Settings, Trained, train_on_flattened, train_on_samples, train_on_scene
+from wsdg.views.playground import SETTINGS, Trained, train_on_flattened, train_on_samples, train_on_scene
 
 T = TypeVar("T")
 FLATTENED, SAMPLES = "flattened", "samples"
@@ -55,27 +56,28 @@ def control_row() -> Any:
 
 
 def current_models(
-    name: str, prefix: str, sources: list[str], scene: Scene, settings: Settings, **source_widget: Any
+    name: str,
+    prefix: str,
+    sources: list[str],
+    scene: Scene,
+    eta: float,
+    on_change: Callable[[], None] | None = None,
 ) -> tuple[str, Trained | None]:
     """Draw the controls, and return the chosen source of data and the result, or None while it trains.
 
-    ``name`` is the source's setting, and ``prefix`` begins the others. ``scene`` and ``settings`` are their
-    defaults.
+    ``name`` is the source's setting, and ``on_change`` is called when it changes. ``prefix`` begins the other
+    settings, whose defaults are ``scene`` and ``eta``.
     """
     with control_row():
-        source = controls.choice(name, "Data", sources, format_func=_SOURCES.get, **source_widget)
+        source = controls.choice(
+            name, "Data", sources, format_func=_SOURCES.get, width=170, on_change=on_change
+        )
         main, more = st.container(horizontal=True, gap="medium", key="main knobs"), st.popover("More")
     with more:
-        size = controls.slider(
-            f"{prefix}bag_size",
-            "Bag size",
-            1,
-            10,
-            5,
-            help=f"{TERMS['bag']} Data with its own bags keeps them.",
-        )
+        about = f"{TERMS['bag']} Data with its own bags keeps them."
+        size = controls.slider(f"{prefix}bag_size", "Bag size", 1, 10, 5, help=about)
     seed = state.workspace().seed
-    settings = replace(settings, bag_size=size, seed=seed)
+    settings = replace(SETTINGS, eta=eta, bag_size=size, random_state=seed)
     work: partial[Trained]
     with main:
         if source in SHAPES:
@@ -119,13 +121,13 @@ def _scene(prefix: str, usual: Scene, more: Any) -> Scene:
 
 
 def _classes(prefix: str) -> list[str]:
-    samples: Dataset = with_holdout(state.dataset()).train
+    samples = with_holdout(state.dataset()).train
     usual = samples.classes[:3]
     chosen = controls.choices(f"{prefix}classes", "Classes (two or more)", samples.classes, usual, width=380)
     return sorted(chosen) if len(chosen) > 1 else sorted({*chosen, *usual[:2]})
 
 
-def _settings(prefix: str, usual: Settings, more: Any) -> Settings:
+def _settings(prefix: str, usual: WSDG, more: Any) -> WSDG:
     eta = controls.slider(f"{prefix}eta", "Share kept (η)", 0.2, 1.0, usual.eta, step=0.05, help=TERMS["η"])
     with more:
         sought = controls.choice(

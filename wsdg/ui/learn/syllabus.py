@@ -7,8 +7,7 @@ from typing import Any
 
 from wsdg.figures import lessons as figures
 from wsdg.ui.learn import lesson_controls
-from wsdg.views import lesson_results
-from wsdg.views.lesson_results import Answer, Finding
+from wsdg.views.lessons import Finding
 
 
 @dataclass(frozen=True)
@@ -16,7 +15,7 @@ class Lesson:
     """One idea. All text is Markdown, but the ``equation``: LaTeX, in lines that fit a phone.
 
     The student reads the ``scene`` and picks one of the ``answers`` to the ``question``; only then does the
-    rest show. ``controls`` gives an experiment, whose outcome ``figures`` and ``finding`` show.
+    rest show. ``controls`` gives an experiment, whose finding ``figures`` draws.
     ``failure`` describes the ``failing`` settings, where the method does not help. ``page`` has real samples.
     """
 
@@ -24,20 +23,19 @@ class Lesson:
     title: str
     scene: str
     question: str
-    answers: Mapping[Answer, str]
+    answers: Mapping[str, str]
     idea: str
     equation: str
     symbols: str
-    controls: Callable[[int], "partial[Any]"]
+    controls: Callable[[int], "partial[Finding]"]
     figures: Callable[[Any, bool], figures.Panels]
-    finding: Callable[[Any], Finding]
     to_try: str
     failure: str
     failing: Mapping[str, Any]
     page: str
 
 
-_BETTER: dict[Answer, str] = {"more": "Better", "same": "About the same", "less": "Worse"}
+_BETTER = {"more": "Better", "same": "About the same", "less": "Worse"}
 LESSONS = {
     "bags": Lesson(
         name="Bags",
@@ -54,7 +52,6 @@ LESSONS = {
         r"$h_i \in \{0, 1\}$ keeps a share $\eta$ of it.",
         controls=lesson_controls.bags,
         figures=figures.bags,
-        finding=lesson_results.of_bags,
         to_try="Shrink the bags to one point, and the means are as wrong as the labels. Then let the wrong "
         "points fall at random: some bags get a majority of them.",
         failure="Wrong results come in runs, as when a query has a second meaning. A bag that is all wrong "
@@ -77,7 +74,6 @@ LESSONS = {
         symbols=r"$\beta_{i,m}$ is the weight of sample $i$ in domain $m$. Each domain's weights sum to one.",
         controls=lesson_controls.domains,
         figures=figures.domains,
-        finding=lesson_results.of_domains,
         to_try="Look for one domain, and the boundary is one straight line for all the points. Then "
         "look for three or four, where there are only two.",
         failure="There is only one style. The search still returns a split, with a higher SMMD than a random "
@@ -97,10 +93,10 @@ LESSONS = {
         "drop the samples whose removal makes the domains more distinct.",
         equation=r"\mathrm{SMMD}(B\circ h) = \\ \sum_{m \ne \tilde m}\Big\|\sum_i h_i\,(\beta_{i,m} - "
         r"\beta_{i,\tilde m})\,x_i\Big\|^2",
-        symbols=r"$h_i = 0$ takes sample $i$ out of its domain's mean. WSDG is rewarded $C_2$ times this.",
+        symbols=r"$h_i = 0$ takes sample $i$ out of its domain's mean. WSDG is rewarded $C_2$ times this. "
+        "For the figures above, each domain's remaining weights are scaled to sum to one again.",
         controls=lesson_controls.outliers,
         figures=figures.outliers,
-        finding=lesson_results.of_outliers,
         to_try="Double the outliers: the two squares move towards each other. Then go back and set C2 to 0. "
         "With no reward, WSDG keeps more of the outliers.",
         failure="The outliers lie far out. Now they *raise* SMMD, so the reward makes WSDG keep most "
@@ -125,7 +121,6 @@ LESSONS = {
         r"fall short. The text's slack costs $C_3$, and any more, $\epsilon$, costs $C_1$.",
         controls=lesson_controls.text,
         figures=figures.text,
-        finding=lesson_results.of_text,
         to_try="Raise C3 to 1. The text's slack now costs as much as any other, so the text helps less.",
         failure="The diggers' text says *pet* too. The words then cannot tell a wrong bag from a right one, "
         "and WSDG-PI does no better than WSDG.",
@@ -151,7 +146,6 @@ LESSONS = {
         r"of the rank.",
         controls=lesson_controls.rank,
         figures=figures.rank,
-        finding=lesson_results.of_rank,
         to_try="Change the number of domains, and count the large singular values.",
         failure="Each sample has noise that outweighs what it shares with its domain. Its classifier learns "
         "the noise and accepts little else, so G needs many singular values.",

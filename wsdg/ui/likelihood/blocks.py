@@ -29,7 +29,6 @@ _AXES = ("Sample", "Classifier")
 
 
 def show(samples: Dataset) -> None:
-    """Draw the whole view."""
     with st.container(border=True, horizontal=True, gap="large", vertical_alignment="center"):
         names, sizes = np.unique(samples.labels, return_counts=True)
         label = controls.choice("likelihood.class", "Class", names.tolist(), width=200)
@@ -145,8 +144,9 @@ def _across_lambda1(samples: Dataset, view: ClassView, label: str, params: dict[
     chosen, others = params["lambda1"], {name: value for name, value in params.items() if name != "lambda1"}
     with second:
         work = partial(matrix_path, samples, label, others, state.workspace().seed, LAMBDA1S)
-        if (path := jobs.result("likelihood.path", "Trying each λ1", work)) is None:
+        if (found := jobs.result("likelihood.path", "Trying each λ1", work)) is None:
             return
+        path = found[1]
         plain = [replace(view.plain, threshold=matrix.threshold).rank for matrix in path]
         picked = charts.selection(
             rank_figure(LAMBDA1S, [matrix.rank for matrix in path], plain, chosen),

@@ -19,7 +19,6 @@ _AXES = ("Row", "Column")
 
 
 def show(samples: Dataset) -> None:
-    """Draw the whole view."""
     with st.container(border=True, horizontal=True, gap="large", vertical_alignment="center"):
         choice = forms.domain_choice(draw=True)
         by_style = controls.toggle(

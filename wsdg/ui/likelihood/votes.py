@@ -18,7 +18,6 @@ _MAX_LISTED = 1000
 
 
 def show() -> None:
-    """Draw the whole view."""
     with st.container(border=True, horizontal=True, gap="large", vertical_alignment="center"):
         row = parameters_of(METHOD)["top_k"]
         top_k = controls.slider("likelihood.top_k", row.title, 1, 10, row.default, help=row.help, width=200)

@@ -1,7 +1,7 @@
 """Overview on a demo: the paper's idea in four pictures. Each figure names the model that gave it."""
 
-from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 import streamlit as st
@@ -22,7 +22,7 @@ from wsdg.ui.session import cleaning, jobs, state
 from wsdg.ui.text import escape
 from wsdg.views.cleaning_sentences import suspects_sentence
 from wsdg.views.label_scores import LabelScores
-from wsdg.views.run_examples import RunExamples, examples_of
+from wsdg.views.run_examples import RunExamples, dropped_sentence, examples_of
 
 _BAGS = 2
 _TITLES = (
@@ -74,10 +74,11 @@ def _paper_in_four_steps(dataset: Dataset) -> bool:
         work = partial(examples_of, dataset, Plan("wsdg", seed=state.workspace().seed))
         if (examples := jobs.result("overview.story", "Training the paper's WSDG", work)) is None:
             return False
-        example_strips.bags(replace(examples, bags=bags), len(bags), judged=True, key="overview kept")
+        samples, confidence = examples.run.dataset.train, cast(WSDG, examples.run.model).confidence_
+        example_strips.bags(samples, confidence, bags, key="overview kept")
         glossary.caption(
             "**The paper's WSDG** keeps 80% (η) of every bag, clean or not. A sample's h̃ runs from 0, "
-            f"dropped, to 1, kept. Here {examples.dropped_sentence}"
+            f"dropped, to 1, kept. Here {dropped_sentence(samples, confidence)}"
         )
     with cards[3]:
         _unseen(examples)
