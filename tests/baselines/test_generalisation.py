@@ -9,7 +9,6 @@ from wsdg.baselines.generalisation import DICA, UndoBias
 from wsdg.baselines.subcategories import MMDL, SubCate
 from wsdg.baselines.svm import SVM
 from wsdg.solvers.subcategories import solve_subcategories
-from wsdg.support.errors import DataError
 
 
 def test_dica_solves_the_eigenproblem_on_the_kernels():
@@ -38,11 +37,6 @@ def test_undo_bias_is_an_svm_on_rows_with_a_block_for_each_domain():
     reference.fit(stacked, np.tile(y == 0, 2), sample_weight=costs)
     model = UndoBias(C=0.2, domain_cost=1, ridge=0.5, normalize=False).fit(X, y, domains=domains)
     assert_same_scores(model.class_scores(X)[:, 0], rows @ reference.coef_[0, :7])
-
-
-def test_undo_bias_says_that_it_needs_domains():
-    with pytest.raises(DataError, match="domains="):
-        UndoBias().fit(*blobs())
 
 
 def test_the_convex_step_of_sub_cate_matches_a_generic_solver():

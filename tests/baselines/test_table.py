@@ -41,7 +41,8 @@ def train(name, X=X, codes=CODES, target=NEW, **settings):
 def test_scikit_learn_s_estimator_checks(name):
     row = BASELINES[name]
     estimator = row.estimator()
-    estimator.set_params(**{key: 2 for key in ("max_planes", "n_rounds") if key in estimator.get_params()})
+    quick = {"max_planes": 2, "n_rounds": 2, "lam": 10.0}  # SVM+ at its usual lam is slow on the checks' data
+    estimator.set_params(**{key: quick[key] for key in quick.keys() & estimator.get_params()})
     run_estimator_checks(estimator, *(KEYWORDS[need] for need in row.needs))
 
 

@@ -21,6 +21,10 @@ def shown(app, name):
     return workspace(app).results[name].value
 
 
+def can_download(app):
+    return {not each.disabled for each in app.button if each.label in ("CSV", "Markdown", "LaTeX")}
+
+
 def test_a_first_visit_to_sweeps_shows_curves_and_the_default_points_mistakes():
     app = open_page("sweeps", link={"sweeps.seeds": "1", "sweeps.values-eta": ["0.8", "1"]})
     run = train(workspace(app).dataset, "wsdg")
@@ -32,33 +36,22 @@ def test_a_first_visit_to_sweeps_shows_curves_and_the_default_points_mistakes():
 
 def test_new_settings_make_a_sweep_stale_until_it_is_run():
     app = open_page("sweeps", small_dataset(11).train, settings=QUICK_SWEEP)
-    assert "held out" in text(app) and "stale" not in text(app)
+    assert "held out" in text(app) and "stale" not in text(app) and can_download(app) == {True}
     app.multiselect("sweeps.values-C").select(100.0)
     assert "stale" in text(settle(app)) and shown(app, "sweep").sweep.values == (0.01, 1)
+    assert can_download(app) == {False}
     button(app, "Run sweep").click()
     assert "stale" not in text(settle(app)) and shown(app, "sweep").sweep.values == (0.01, 1, 100)
     app.multiselect("sweeps.values-C").unselect(0.01)  # every point is known, so it needs no click
     assert "stale" not in text(settle(app)) and shown(app, "sweep").sweep.values == (1, 100)
 
 
-@pytest.mark.parametrize(
-    ("page", "settings", "change"),
-    [
-        ("sweeps", QUICK_SWEEP, lambda app: app.multiselect("sweeps.values-C").select(1000.0)),
-        (
-            "compare",
-            {"compare.methods-quick": ["smil"], "compare.seeds": 1},
-            lambda app: app.selectbox("compare.preset").select("table-1"),
-        ),
-    ],
-)
-def test_a_stale_result_does_not_download(page, settings, change):
-    def can_download(app):
-        return {not each.disabled for each in app.button if each.label in ("CSV", "Markdown", "LaTeX")}
-
-    app = open_page(page, small_dataset(15), settings=settings)
+def test_a_stale_comparison_does_not_download():
+    app = open_page(
+        "compare", small_dataset(15), settings={"compare.methods-quick": ["smil"], "compare.seeds": 1}
+    )
     assert can_download(app) == {True}
-    change(app)
+    app.selectbox("compare.preset").select("table-1")
     assert "stale" in text(settle(app)) and can_download(app) == {False}
 
 

@@ -82,7 +82,7 @@ def centre(element):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def test_on_a_phone_a_tap_selects_a_swipe_scrolls_and_a_term_explains_itself(phone):
+def test_on_a_phone_a_tap_selects_a_swipe_scrolls_a_term_explains_itself_and_the_playground_fits(phone):
     phone.open("when_it_helps")
     cells = phone.page.locator(".js-plotly-plot").first.locator(".scatterlayer .point")
     for position, name in ((11, "60%25%2C+together"), (3, "20%25%2C+evenly")):
@@ -102,12 +102,12 @@ def test_on_a_phone_a_tap_selects_a_swipe_scrolls_and_a_term_explains_itself(pho
     phone.page.keyboard.press("Escape")
     phone.page.get_by_test_id("stExpandSidebarButton").tap()
     phone.page.get_by_test_id("stSidebarNav").get_by_role("link", name="When it helps").tap()
-    phone.page.get_by_test_id("stExpandSidebarButton").wait_for()
+    phone.page.get_by_test_id("stExpandSidebarButton").tap()  # it shows only once the sidebar has closed
+    phone.go("Learn")
+    assert_the_playground_fits(phone)
 
 
-def test_the_playground_fits_a_phone(phone):
-    tab = phone
-    tab.open("learn")
+def assert_the_playground_fits(tab):
     main, header = (tab.page.get_by_test_id(name) for name in ("stMain", "stHeader"))
     sliders = [
         slider.bounding_box() for slider in tab.page.get_by_test_id("stSlider").all() if slider.is_visible()
