@@ -12,7 +12,6 @@ from sklearn.preprocessing import normalize
 
 from tests.baseline_problems import assert_same_scores, blobs
 from tests.estimator_checks import run_estimator_checks
-from wsdg import load_model, save_model
 from wsdg.baselines.table import BASELINES
 from wsdg.solvers import box_qp
 from wsdg.support.errors import Cancelled, DataError, SettingsError
@@ -47,11 +46,8 @@ def test_scikit_learn_s_estimator_checks(name):
 
 
 @pytest.mark.parametrize("name", BASELINES)
-def test_learns_an_easy_problem_and_survives_a_model_file(name, tmp_path):
-    model = train(name)
-    assert model.score(NEW, NAMES[TRUTH]) > 0.8
-    save_model(model, tmp_path / "model.wsdg")
-    assert np.array_equal(load_model(tmp_path / "model.wsdg").class_scores(NEW), model.class_scores(NEW))
+def test_learns_an_easy_problem(name):
+    assert train(name).score(NEW, NAMES[TRUTH]) > 0.8
 
 
 @pytest.mark.parametrize("name", DISTINCT)

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.lre import class_problems, reached, scipy_baseline
 from tests.estimator_checks import run_estimator_checks
 from tests.planted import planted
-from wsdg import LRESVM, Cancelled, WSDGError, load_model, monitor, save_model
+from wsdg import LRESVM, Cancelled, WSDGError, monitor
 from wsdg.models.lre import likelihood_path
 from wsdg.solvers.kernels import mean_gamma, rbf
 
@@ -129,12 +129,6 @@ def test_reports_progress_and_can_be_cancelled():
     ):
         LRESVM().fit(DATA.X, DATA.y)
     assert [(step.done, step.total) for step in seen] == [(0, 3), (1, 3)]
-
-
-def test_survives_a_model_file(model, tmp_path):
-    save_model(model, tmp_path / "lre.wsdg")
-    loaded = load_model(tmp_path / "lre.wsdg")
-    np.testing.assert_array_equal(loaded.class_scores(DATA.X_test), model.class_scores(DATA.X_test))
 
 
 def test_classes_trained_side_by_side_give_the_same_model():

@@ -174,7 +174,7 @@ class Results:
         return [*lacking, *said]
 
     def _table(self, condition: str) -> pd.DataFrame:
-        rows = []
+        rows: list[tuple[Any, ...]] = []
         for point in self.points:
             which = (point.plan.method, point.condition, point.plan.seed)
             if isinstance(result := point.result, Outcome):

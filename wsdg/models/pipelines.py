@@ -1,5 +1,6 @@
 """Detects a scikit-learn pipeline that transforms X but passes another input on untransformed."""
 
+import inspect
 import traceback
 
 from sklearn.pipeline import Pipeline
@@ -12,7 +13,7 @@ def check_transformed(name: str) -> None:
 
     A pipeline tells its last step nothing, and the values cannot show it, so this looks among the callers.
     """
-    for frame, _ in traceback.walk_stack(None):
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
         pipeline = frame.f_locals.get("self") if frame.f_code.co_name.startswith("fit") else None
         if not isinstance(pipeline, Pipeline) or name in (pipeline.transform_input or ()):
             continue

@@ -7,7 +7,6 @@ from typing import Any
 
 from wsdg.figures import lessons as figures
 from wsdg.ui.learn import lesson_controls
-from wsdg.views.lessons import Finding
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Lesson:
     idea: str
     equation: str
     symbols: str
-    controls: Callable[[int], "partial[Finding]"]
+    controls: Callable[[int], "partial[Any]"]
     figures: Callable[[Any, bool], figures.Panels]
     to_try: str
     failure: str
