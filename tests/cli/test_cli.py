@@ -185,7 +185,7 @@ def test_ctrl_c_keeps_a_sweeps_finished_points(wsdg, pets, monkeypatch):
         raise KeyboardInterrupt
 
     wsdg("sweep pets.npz --over eta --values 0.6 --seeds 1 --jobs 1")
-    monkeypatch.setattr("wsdg.cli.sweep.run_sweep", interrupted)
+    monkeypatch.setattr("wsdg.cli.experiments.run_sweep", interrupted)
     wsdg("sweep pets.npz --over eta --values 0.6,0.9 --seeds 1 --out s.csv", 130)
     table = pd.read_csv("s.csv").query("method == 'wsdg'")
     assert table["eta"].tolist() == [0.6]

@@ -5,7 +5,7 @@ import pytest
 from typer import Exit
 
 from tests.saved_files import small_dataset
-from wsdg.cli import sweep
+from wsdg.cli import experiments
 from wsdg.experiments.sweeps import Sweep, run_sweep
 from wsdg.support.errors import UnavailableError
 
@@ -15,9 +15,9 @@ def test_the_finished_points_are_written(tmp_path, monkeypatch, capsys):
         run_sweep(dataset, Sweep("C", ["svm"], [0.123], 1), n_jobs=1)
         raise UnavailableError("The scheduler is gone.")
 
-    monkeypatch.setattr(sweep, "run_sweep", fail_after_one_value)
+    monkeypatch.setattr(experiments, "run_sweep", fail_after_one_value)
     with pytest.raises(Exit) as ending:
-        sweep.sweep_variable(
+        experiments.sweep_variable(
             small_dataset(), Sweep("C", ["svm"], [0.123, 4.56], 1), tmp_path / "s.csv", "x", 1
         )
     assert ending.value.exit_code == 1 and "The scheduler is gone." in capsys.readouterr().err

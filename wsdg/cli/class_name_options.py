@@ -1,4 +1,4 @@
-"""``--names`` and ``--describe``: checking the pictures against their class names."""
+"""The options that name classes: ``--describe`` and ``--rename``."""
 
 from collections.abc import Sequence
 
@@ -29,9 +29,23 @@ def descriptions(dataset: Dataset, texts: Sequence[str], also: Sequence[str] = (
     return described
 
 
+def new_name(text: str, classes: list[str]) -> tuple[str, str]:
+    """Read OLD=NEW."""
+    old, new = _after_class(text, classes)
+    if not new:
+        raise SettingsError(f"--rename takes OLD=NEW, as in 'pothole=road damage', not {text!r}.")
+    return old, new
+
+
 def _description(text: str, classes: list[str]) -> tuple[str, str]:
-    """Cut after the class, which may have an equals sign in its own name."""
-    name = max((name for name in classes if text.startswith(f"{name}=")), key=len, default=None)
-    if name is None:
+    name, description = _after_class(text, classes)
+    if name not in classes:
         raise SettingsError(f"--describe {text!r} names no class of the data. They are {some(classes, 10)}.")
+    return name, description
+
+
+def _after_class(text: str, classes: list[str]) -> tuple[str, str]:
+    """Cut after the class, which may have an equals sign in its own name."""
+    fitting = [name for name in classes if text.startswith(f"{name}=")]
+    name = max(fitting, key=len, default=text.partition("=")[0])
     return name, text[len(name) + 1 :].strip()

@@ -1,7 +1,6 @@
-"""Turning a command's arguments into data and settings, and keeping its outputs off its inputs."""
+"""Turning a command's arguments into data and settings."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,10 +12,8 @@ from wsdg.cli.terminal import note
 from wsdg.data.bags import with_bags
 from wsdg.data.dataset import Dataset
 from wsdg.data.demo import DEMOS, load_demo
-from wsdg.methods import get_method
 from wsdg.readers.loading import load
 from wsdg.support.errors import DataError, SettingsError
-from wsdg.support.paths import user_path
 
 SHOWN = 10
 _FLAGS = (
@@ -28,8 +25,8 @@ _FLAGS = (
 )
 
 
-def load_data(source: DataOptions, encoder: str | None = None, **extra: Any) -> Dataset:
-    """Load DATA, with ``encoder`` unless the user named one. A path overrides a demo of the same name."""
+def load_data(source: DataOptions, **defaults: Any) -> Dataset:
+    """Load DATA. The user's options override the ``defaults``, and a path a demo of the same name."""
     if source.data in DEMOS and not Path(source.data).exists():
         demo = load_demo(source.data)
         if source.test or source.layout or source.columns or source.encoder not in (None, demo.encoder):
@@ -38,18 +35,10 @@ def load_data(source: DataOptions, encoder: str | None = None, **extra: Any) -> 
                 "Another encoder, test set, layout or column needs data of your own."
             )
         return with_bags(demo, source.bags)
-    given: dict[str, Any] = {
-        "test": source.test,
-        "layout": source.layout,
-        "bags": source.bags,
-        "cluster": source.cluster,
-        "text_encoding": source.text_encoding,
-    }
-    if chosen := source.encoder or encoder:
-        given["encoder"] = chosen
-    columns = extra.pop("columns", {}) | _picks(source.columns)
+    given = {name: value for name, value in vars(source).items() if value and name != "data"}
+    given["columns"] = defaults.get("columns", {}) | _picks(source.columns)
     try:
-        dataset = load(source.data, columns=columns, **given, **extra)
+        dataset = load(source.data, **defaults | given)
     except DataError as error:
         raise DataError(_in_flags(str(error))) from error
     return replace(dataset, warnings=list(map(_in_flags, dataset.warnings)))
@@ -68,9 +57,9 @@ def account(dataset: Dataset) -> str:
     return f"{dataset.name}: {loaded + skipped:,} found = {loaded:,} loaded + {skipped:,} skipped."
 
 
-def read_data(source: DataOptions, **extra: Any) -> Dataset:
+def read_data(source: DataOptions, **defaults: Any) -> Dataset:
     """Load DATA, and say what was skipped and what to beware of."""
-    dataset = load_data(source, **extra)
+    dataset = load_data(source, **defaults)
     note(account(dataset))
     for path, reason in dataset.skipped[:SHOWN]:
         note(f"Skipped {path}: {reason}")
@@ -111,39 +100,3 @@ def parse_settings(texts: Sequence[str] | None) -> dict[str, Any]:
 def parse_numbers(text: str | None) -> list[Any] | None:
     """Read a list with commas. What is no number stays text, for the sweep to refuse by name."""
     return None if text is None else [_value(part) for part in text.replace(",", " ").split()]
-
-
-def parse_methods(text: str | None) -> list[str]:
-    """Read a list of method names with commas."""
-    names = (text or "").replace(",", " ").split()
-    for name in names:
-        get_method(name)
-    return names
-
-
-def input_around(path: Path, inputs: Sequence[str | Path | None]) -> Path | None:
-    """The input that is this path or holds it, also by way of links."""
-    path = user_path(path)
-    places = [path.resolve(), *path.resolve().parents, path.parent.resolve(), *path.parent.resolve().parents]
-    existing = [one for one in map(user_path, filter(None, inputs)) if one.exists()]
-    return next((one for one in existing for at in places if at.exists() and at.samefile(one)), None)
-
-
-def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[str | Path | None], force: bool) -> None:
-    """Refuse, before any work, an output that cannot be written or would replace what it should not."""
-    paths = [user_path(path) for path in outputs if path is not None]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise SettingsError("Two outputs have the same path. Give each its own.")
-    for path in paths:
-        if path.is_dir():
-            raise SettingsError(f"{path} is a folder. Name a file to write.")
-        if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-            raise SettingsError(f"Cannot write {path}: its folder is missing or read-only. Choose another.")
-        if os.path.lexists(path) and (holder := input_around(path, inputs)):
-            raise SettingsError(
-                f"{path} belongs to the input {holder}, which is never changed. Write elsewhere."
-            )
-        if os.path.lexists(path) and not force:
-            raise SettingsError(f"{path} already exists. Add --force to replace it.")
-        if path.exists() and not path.is_file():
-            raise SettingsError(f"{path} is not a regular file. Name a file to write.")

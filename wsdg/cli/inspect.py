@@ -39,8 +39,7 @@ def inspect_data(source: DataOptions, as_json: bool) -> None:
     dataset = load_data(source)
     facts = _facts(dataset)
     if as_json:
-        for line in json.dumps(facts, indent=2).splitlines():
-            say(line)
+        say(*json.dumps(facts, indent=2).splitlines())
         return
     say(account(dataset))
     if dataset.description:
@@ -51,7 +50,7 @@ def inspect_data(source: DataOptions, as_json: bool) -> None:
         say("Domains: " + ", ".join(f"{name} {count:,}" for name, count in facts["domains"].items()))
     for name, reading in dataset.reading.items():
         say(f"{name.capitalize()}: {reading}")
-    say()
+    say("")
     tested = _counts(dataset.labels[dataset.test_mask])
     rows = [(name, n - tested.get(name, 0), tested.get(name, 0)) for name, n in facts["classes"].items()]
     table(("class", "train", "test"), rows)

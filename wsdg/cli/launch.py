@@ -8,9 +8,14 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from wsdg.cli.inputs import read_data
 from wsdg.cli.options import DataOptions
 from wsdg.cli.terminal import note, working
-from wsdg.store.workspace import STARTUP
+from wsdg.data.demo import DEMOS
+from wsdg.features.encoders import get_encoder
+from wsdg.store.project_file import is_project, load_project
+from wsdg.store.request import Request
+from wsdg.store.workspace import STARTUP, Workspace
 from wsdg.support.errors import SettingsError
 from wsdg.support.paths import bundled
 from wsdg.support.validation import check_choice
@@ -44,13 +49,6 @@ def launch(
 
 def _open_on(source: DataOptions, has_one_user: bool) -> None:
     """Give the app what it starts on. For one user it loads data itself, and shows the pictures meanwhile."""
-    from wsdg.cli.inputs import read_data
-    from wsdg.data.demo import DEMOS
-    from wsdg.features.encoders import get_encoder
-    from wsdg.store.project_file import is_project, load_project
-    from wsdg.store.request import Request
-    from wsdg.store.workspace import Workspace
-
     encoder = source.encoder or "dinov2-small"
     get_encoder(encoder)
     request = Request.of_paths(source.data, source.test, encoder)

@@ -1,4 +1,4 @@
-"""The ``wsdg`` command: its arguments and help. Each command imports its work only when it runs."""
+"""The ``wsdg`` command: its arguments and help. A command imports its work once its outputs are checked."""
 
 import sys
 from importlib.metadata import version
@@ -21,6 +21,7 @@ from wsdg.cli.options import (
     Settings,
     reads_data,
 )
+from wsdg.cli.outputs import check_outputs
 from wsdg.cli.terminal import note, working
 from wsdg.support.errors import SettingsError, WSDGError
 from wsdg.support.output import recording_outputs
@@ -108,11 +109,11 @@ def train(
     force: Force = False,
 ) -> None:
     """Train a model, and test it beside a tuned SVM."""
-    from wsdg.cli.inputs import check_outputs, parse_settings
+    check_outputs([out, samples, report], [source.data, source.test], force)
+    from wsdg.cli.inputs import parse_settings
     from wsdg.cli.train import train_model
     from wsdg.training.plans import Plan
 
-    check_outputs([out, samples, report], [source.data, source.test], force)
     plan = Plan(method, parse_settings(settings), seed=seed, names={} if names or describe else None)
     with working():
         train_model(source, plan, out, samples, report, describe or [])
@@ -137,16 +138,13 @@ def predict(
     force: Force = False,
 ) -> None:
     """Classify pictures, clips or rows of features, labelled or not."""
-    from wsdg.cli.clean import check_copy
-    from wsdg.cli.inputs import check_outputs
-    from wsdg.cli.predict import predict_data
-
     if out is None and folder is None:
         raise SettingsError("Say what to write: a table with --out CSV, or folders with --folder PATH.")
-    source = DataOptions(data, encoder=encoder, columns=columns, cluster=cluster)
-    check_outputs([out, check_copy(folder, [out], source)], [model, data], force)
+    check_outputs([out], [model, data], force, folder)
+    from wsdg.cli.predict import predict_data
+
     with working():
-        predict_data(model, source, out, folder)
+        predict_data(model, DataOptions(data, encoder=encoder, columns=columns, cluster=cluster), out, folder)
 
 
 @cli.command()
@@ -193,18 +191,17 @@ def clean(
     force: Force = False,
 ) -> None:
     """Find wrong labels, junk, copies and unusable pictures."""
-    from wsdg.cli.clean import ClassOptions, check_copy, clean_data
-    from wsdg.cli.inputs import check_outputs
+    check_outputs([out, report], [source.data, source.test, *(decisions or ())], force, folder)
+    if convert and folder is None:
+        raise SettingsError("--convert changes the files of a cleaned copy. Name one with --folder.")
+    from wsdg.cli.clean import clean_data, write_results
 
-    check_outputs(
-        [out, report, check_copy(folder, [out, report], source)],
-        [source.data, source.test, *(decisions or ())],
-        force,
-    )
-    choices = {"cutoff": cutoff, "relabel": relabel, "drop": ",".join(drop or ()), "decisions": decisions}
+    options = {"names": names, "cutoff": cutoff, "relabel": relabel, "decisions": decisions, "seed": seed}
     with working():
-        changes = ClassOptions(names, describe or [], rename or [], drop_class or [])
-        clean_data(source, out, folder, report, changes, convert, seed=seed, **choices)
+        result = clean_data(
+            source, describe or [], rename or [], drop_class or [], drop=",".join(drop or ()), **options
+        )
+        write_results(result, out, folder, report, convert)
 
 
 @cli.command()
@@ -237,13 +234,13 @@ def compare(
     force: Force = False,
 ) -> None:
     """Build the papers' tables on your data."""
-    from wsdg.cli import compare as work
-    from wsdg.cli.inputs import check_outputs, read_data
+    check_outputs([out], [source.data, source.test], force)
+    from wsdg.cli import experiments as work
+    from wsdg.cli.inputs import read_data
     from wsdg.experiments.compare import Comparison
 
-    check_outputs([out], [source.data, source.test], force)
     work.check_format(out)
-    names = work.chosen_methods(methods, preset)
+    names = work.chosen_methods(methods, preset) or work.USUAL
     with working():
         dataset = read_data(source)
         splits = work.chosen_splits(dataset, sources, targets, leave_one_out)
@@ -274,12 +271,12 @@ def sweep(
     force: Force = False,
 ) -> None:
     """Measure accuracy against a setting, the noise or the data's size."""
-    from wsdg.cli.inputs import check_outputs, parse_methods, parse_numbers, parse_settings, read_data
-    from wsdg.cli.sweep import sweep_variable
+    check_outputs([out], [source.data, source.test], force)
+    from wsdg.cli.experiments import chosen_methods, sweep_variable
+    from wsdg.cli.inputs import parse_numbers, parse_settings, read_data
     from wsdg.experiments.sweeps import Sweep
 
-    check_outputs([out], [source.data, source.test], force)
-    plan = Sweep(over, parse_methods(methods), parse_numbers(values), seeds, parse_settings(settings), seed)
+    plan = Sweep(over, chosen_methods(methods), parse_numbers(values), seeds, parse_settings(settings), seed)
     with working():
         sweep_variable(read_data(source), plan, out, source.cluster, jobs)
 
@@ -291,10 +288,9 @@ def export(
     force: Force = False,
 ) -> None:
     """Write a model as one ONNX file, from pixels to class probabilities."""
-    from wsdg.cli.export import export_model
-    from wsdg.cli.inputs import check_outputs
-
     check_outputs([out], [model], force)
+    from wsdg.cli.export import export_model
+
     with working():
         export_model(model, out)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from wsdg.cli.inputs import read_data
 from wsdg.cli.options import DataOptions
-from wsdg.cli.terminal import say, table
+from wsdg.cli.terminal import say, say_written, table
 from wsdg.data.dataset import Dataset
 from wsdg.exports.cleaned import write_cleaned
 from wsdg.models.inputs import load_options
@@ -30,28 +30,22 @@ def predict_data(model_file: Path, source: DataOptions, out: Path | None, folder
         write_csv(predictions.table(), out)
     table(("predicted", "samples"), zip(*np.unique(predictions.predicted, return_counts=True), strict=True))
     _say_accuracy(predictions, dataset)
-    for line in predictions.notes:
-        say(line)
+    say(*predictions.notes)
     if folder is not None:
         _write_folders(predictions, dataset, folder)
-    for path in filter(None, (out, folder)):
-        say(f"Wrote {path}.")
+    say_written(out, folder)
 
 
 def _say_accuracy(predictions: Predictions, dataset: Dataset) -> None:
     """Data with a labelled test set is scored on that alone, as the model may have trained on the rest."""
     score, noun = predictions.evaluation, "labelled sample"
     if not needs_holdout(dataset):
-        is_test = dataset.test_mask
-        score, noun = (
-            evaluate(predictions.predicted[is_test], predictions.labels[is_test], predictions.classes),
-            "test sample",
-        )
+        is_test, noun = dataset.test_mask, "test sample"
+        score = evaluate(predictions.predicted[is_test], predictions.labels[is_test], predictions.classes)
     if score.total:
         say(f"Accuracy: {score.text(noun)}.")
-        table(score.table().columns.tolist(), score.table().itertuples(index=False))
-    for line in score.notes:
-        say(line)
+        table(score.table().columns, score.table().itertuples(index=False))
+    say(*score.notes)
 
 
 def _write_folders(predictions: Predictions, dataset: Dataset, folder: Path) -> None:

@@ -19,9 +19,15 @@ def _write(line: str, stream: TextIO) -> None:
     print(_literal(line).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
-def say(line: str = "") -> None:
-    """Print a line of the result."""
-    _write(line, sys.stdout)
+def say(*lines: str) -> None:
+    """Print lines of the result."""
+    for line in lines:
+        _write(line, sys.stdout)
+
+
+def say_written(*paths: object) -> None:
+    """Name the outputs that were asked for."""
+    say(*(f"Wrote {path}." for path in paths if path is not None))
 
 
 def note(line: str) -> None:
@@ -29,7 +35,7 @@ def note(line: str) -> None:
     _write(line, sys.stderr)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def table(header: Iterable[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns, the first to the left and the others to the right."""
     cells = [[_literal(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

@@ -8,7 +8,7 @@ from wsdg.cleaning.training_with_decisions import run_reviewed
 from wsdg.cli.class_name_options import check_descriptions, descriptions
 from wsdg.cli.inputs import read_data
 from wsdg.cli.options import DataOptions
-from wsdg.cli.terminal import note, say, table
+from wsdg.cli.terminal import note, say, say_written, table
 from wsdg.data.dataset import Dataset
 from wsdg.exports.report import accuracy_lines, report_html
 from wsdg.exports.samples import sample_table, training_table
@@ -47,13 +47,11 @@ def train_model(
     if run is not None:
         if report is not None:
             write_text(report_html(run), report)
-        for line in accuracy_lines(run):
-            say(line)
+        say(*accuracy_lines(run))
         by_class = run.evaluation.table()
-        table(by_class.columns.tolist(), by_class.itertuples(index=False))
+        table(by_class.columns, by_class.itertuples(index=False))
     say(f"Wrote {out}: {METHODS[plan.method].title}, trained on all {len(training):,} training samples.")
-    for path in filter(None, (samples, report)):
-        say(f"Wrote {path}.")
+    say_written(samples, report)
 
 
 def _held_out_run(dataset: Dataset, plan: Plan, required: bool) -> Run | None:

@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 import psutil
-from sklearn.utils import column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
 
 from wsdg.support.arrays import Array, encode
 from wsdg.support.errors import DataError, SettingsError
@@ -56,6 +54,9 @@ def check_finite(X: Array, name: str = "The features") -> None:
 
 def check_labels(y: Any, n_samples: int) -> tuple[Array, Array]:
     """Return the classes and each sample's class index. Any hashable labels will do."""
+    from sklearn.utils import column_or_1d  # slow to import, and the readers use this module too
+    from sklearn.utils.multiclass import check_classification_targets
+
     if y is None:
         raise DataError("Training requires y to be passed, but the target y is None. Give a label a row.")
     if isinstance(y, list | tuple) and (len(set(map(type, y))) > 1 or (y and isinstance(y[0], tuple))):
