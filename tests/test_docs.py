@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from wsdg.cli.main import main
+
 ROOT = Path(__file__).parent.parent
 FOLDERS = (".", "sample_data", "docs", "examples", "benchmarks", "wsdg/store")
 PAGES = sorted(page for folder in FOLDERS for page in (ROOT / folder).glob("*.md"))
@@ -26,22 +28,28 @@ def pages_with(language):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-def run(arguments, folder):
-    done = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-
-
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pages_with("python")
-def test_python_examples_run(page, tmp_path):
-    run(["-c", "\n".join(blocks(page, "python"))], tmp_path)
+def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(blocks(page, "python"))
+    if page == ROOT / "README.md":  # as a newcomer runs it, with nothing imported yet
+        done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+    else:
+        exec(compile(code, page.name, "exec"), {"__name__": "__main__"})
 
 
 @pages_with("console")
-def test_command_examples_run(page, tmp_path):
-    commands = re.findall(r"^\$ (.*)", "\n".join(blocks(page, "console")), re.M)
+def test_command_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"^\$ (wsdg .*)", "\n".join(blocks(page, "console")), re.M)
     assert commands
     for command in commands:
-        run(["-m", *shlex.split(command)], tmp_path)
+        monkeypatch.setattr(sys, "argv", shlex.split(command))
+        with pytest.raises(SystemExit) as end:
+            main()
+        assert end.value.code == 0, command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

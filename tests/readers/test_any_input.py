@@ -4,14 +4,13 @@ import csv
 import io
 
 import numpy as np
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 import wsdg
 from tests.inputs import contents, picture, pictures, saved, zipped
-from tests.readers.test_tables import SAME_TABLE
+from tests.readers.test_tables import SAME_TABLE, X
 
 
 def seeded(examples):
@@ -36,6 +35,19 @@ def attempt(files, **options):
     assert not options.get("labelled", True) or all([*data.train.labels, *data.test.labels])
     assert all(reason for _, reason in data.skipped)
     return data
+
+
+def share_loaded(examples, strategy, check):
+    """Run ``check`` on examples. It returns what :func:`attempt` did, so that refusing all cannot pass."""
+    loaded = []
+
+    @seeded(examples)
+    @given(strategy)
+    def run(example):
+        loaded.append(check(example) is not None)
+
+    run()
+    return np.mean(loaded)
 
 
 HEADINGS = st.sampled_from(["label", "id", "bag", "split", "y", "text", "domain", "f1", "f2", "", "Label"])
@@ -66,24 +78,32 @@ SMALL_ARRAYS = arrays.arrays(
 )
 
 
-@seeded(150)
-@given(
-    st.lists(HEADINGS, max_size=4),
-    st.lists(st.lists(CELLS, max_size=5), max_size=5),
-    st.sampled_from(",;\t "),
-    st.sampled_from(["utf-8", "utf-16", "cp1252"]),
-    st.booleans(),
-)
-def test_any_text_table(header, rows, separator, encoding, labelled):
-    text = "\n".join(separator.join(row) for row in [["label", *header], *rows])
-    attempt([("t.csv", text.encode(encoding, errors="replace"))], labelled=labelled)
+def test_any_text_table():
+    def check(example):
+        header, rows, separator, encoding, labelled, with_good_rows = example
+        good = [[name, "1.5", *("2" for _ in header)] for name in "ab" * 3] if with_good_rows else []
+        text = "\n".join(separator.join(row) for row in [["label", "f0", *header], *good, *rows])
+        return attempt([("t.csv", text.encode(encoding, errors="replace"))], labelled=labelled)
+
+    tables = st.tuples(
+        st.lists(HEADINGS, max_size=4),
+        st.lists(st.lists(CELLS, max_size=5), max_size=5),
+        st.sampled_from(",;\t "),
+        st.sampled_from(["utf-8", "utf-16", "cp1252"]),
+        st.booleans(),
+        st.booleans(),
+    )
+    assert 0.2 < share_loaded(150, tables, check) < 0.9
 
 
-@seeded(150)
-@given(st.dictionaries(KEYS, SMALL_ARRAYS, max_size=3), st.booleans(), st.booleans())
-def test_any_arrays(named, with_a_table, labelled):
-    table = {"features": np.arange(12.0).reshape(4, 3), "labels": [0, 1, 0, 1]} if with_a_table else {}
-    attempt([("t.npz", saved(np.savez, **table | named))], labelled=labelled)
+def test_any_arrays():
+    def check(example):
+        named, with_a_table, labelled = example
+        table = {"features": np.arange(12.0).reshape(4, 3), "labels": [0, 1, 0, 1]} if with_a_table else {}
+        return attempt([("t.npz", saved(np.savez, **table | named))], labelled=labelled)
+
+    files = st.tuples(st.dictionaries(KEYS, SMALL_ARRAYS, max_size=3), st.booleans(), st.booleans())
+    assert 0.05 < share_loaded(150, files, check) < 0.9
 
 
 def damaged(files, names):
@@ -102,18 +122,21 @@ def damaged(files, names):
 FILES = SAME_TABLE | {"pets.zip": zipped(pictures("a", "b") | {"metadata.csv": b"file_name,text\na/1.png,x"})}
 
 
-@pytest.mark.parametrize(("is_matlab", "examples"), [(False, 200), (True, 4)])
-def test_any_damaged_file(is_matlab, examples):
-    names, loaded = [name for name in FILES if name.endswith(".mat") == is_matlab], []
+MATLAB = [name for name in FILES if name.endswith(".mat")]
 
-    @seeded(examples)
-    @given(damaged(FILES, names))
-    def check(files):
-        loaded.append(attempt(files) is not None)
 
-    check()
-    assert attempt([(names[-1], FILES[names[-1]])]) is not None
-    assert is_matlab or 0.1 < np.mean(loaded) < 0.9  # slight damage to a text table spoils one row at most
+def test_any_damaged_file():
+    files = damaged(FILES, [name for name in FILES if name not in MATLAB])
+    assert (
+        0.1 < share_loaded(200, files, attempt) < 0.9
+    )  # slight damage to a text table spoils one row at most
+
+
+def test_any_damaged_matlab_file():
+    """Few examples, as each starts a process. Damage to the comment at the start is harmless."""
+    assert share_loaded(4, damaged(FILES, MATLAB), attempt) < 1
+    data = attempt([("t.mat", FILES["sparse.mat"][:30] + b"??" + FILES["sparse.mat"][32:])])
+    np.testing.assert_array_equal(data.features, X)
 
 
 FOLDERS = st.sampled_from(["cat", "Cat", "dog", "train", "test", "bag1", ".git", "..", "é", "a b"])
@@ -122,14 +145,16 @@ PATHS = st.builds(lambda folders, leaf: "/".join([*folders, leaf]), st.lists(FOL
 BYTES = st.sampled_from([picture("a"), picture("b", "JPEG"), picture("c"), picture("d")[:50], b"", b"<html>"])
 
 
-@seeded(80)
-@given(st.dictionaries(PATHS, BYTES, min_size=2, max_size=10))
-def test_any_tree_is_accounted_for_and_equals_its_zip(files):
-    data, packed = attempt(list(files.items())), attempt([("in.zip", zipped(files))])
-    assert (data is None) == (packed is None)
-    if data is not None:
-        assert len(data) + len(data.skipped) == len(files)
-        assert (contents(data), data.skipped) == (contents(packed), packed.skipped)
+def test_any_tree_is_accounted_for_and_equals_its_zip():
+    def check(files):
+        data, packed = attempt(list(files.items())), attempt([("in.zip", zipped(files))])
+        assert (data is None) == (packed is None)
+        if data is not None:
+            assert len(data) + len(data.skipped) == len(files)
+            assert (contents(data), data.skipped) == (contents(packed), packed.skipped)
+        return data
+
+    assert share_loaded(80, st.dictionaries(PATHS, BYTES, min_size=2, max_size=10), check) > 0.2
 
 
 NAMES = st.text(st.sampled_from("ab07NAé ,;\t\"'=.|"), min_size=1, max_size=6).map(str.strip).filter(bool)

@@ -96,7 +96,8 @@ def test_damage_is_an_error_and_never_another_model(saved):
             refused += 1
         else:
             np.testing.assert_array_equal(class_scores(model, DATA), scores)
-    assert refused > len(cut) + len(flipped) / 2
+    # The rest of the flips fell on what a zip does not need, such as its dates.
+    assert len(flipped) / 2 < refused - len(cut) < 0.95 * len(flipped)
 
 
 def test_each_wrong_file_is_named_for_what_it_is(tmp_path, saved):

@@ -63,8 +63,10 @@ def _whole(manifest):
     ],
 )
 def test_a_wrong_file_gets_a_clear_error(change, words):
+    saved = project_bytes(Workspace(small_dataset()))
+    assert len(load_project(rewritten(saved, lambda _: None)).dataset) == 60
     with pytest.raises(DataError, match=words):
-        load_project(rewritten(project_bytes(Workspace(small_dataset())), change))
+        load_project(rewritten(saved, change))
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,18 @@ from io import BytesIO
 
 import numpy as np
 import psutil
+import pytest
 
 from benchmarks.classroom import marker, own_pictures
+from benchmarks.server import serve
 from benchmarks.visitor import Visitor
+
+
+@pytest.fixture(scope="module")
+def server(private_cache):
+    """One that keeps an abandoned visit for only eight seconds."""
+    with serve(STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as running:
+        yield running
 
 
 def test_visitors_see_their_own_data_and_nobody_elses(server):

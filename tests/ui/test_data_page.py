@@ -122,7 +122,7 @@ def test_an_uploaded_folder_in_the_browser(tab, tmp_path):
     drawn = "images => images.filter(image => image.naturalWidth > 0).length"
     images = tab.page.locator(".strips img")
     assert images.evaluate_all(drawn) == len(images.all()) >= 12
-    tab.go("Domains")
+    tab.go("Classes")
     tab.go("Data")
     assert "21 found" in tab.text and "domain / class / picture" in tab.page.content()
 
