@@ -39,13 +39,13 @@ def _check_copy(copy: Path, files: list[Path], inputs: Inputs) -> list[Path]:
     from wsdg.exports.cleaned import check_destination, is_zip
 
     if holder := _input_around(copy, inputs):
-        raise SettingsError(f"The cleaned copy cannot go inside the input {holder}. Put it elsewhere.")
+        raise SettingsError(f"The copy cannot go inside the input {holder}. Put it elsewhere.")
     if is_zip(copy):
         return [copy]
     check_destination(copy)
     for file in files:
         if file.resolve().is_relative_to(copy.resolve()):
-            raise SettingsError(f"{file} would lie inside the cleaned copy. Write it beside the folder.")
+            raise SettingsError(f"{file} would lie inside the copy. Write it beside the folder.")
     return []
 
 

@@ -58,18 +58,23 @@ class ColumnChoice:
     def __str__(self) -> str:
         return ", ".join(f"{role}={name}" for role, name in self.roles.items() if name is not None)
 
-    def has_false_label(self, first: "ColumnChoice", picks: Picks) -> bool:
-        """Whether its label column is some other fact, given the ``first`` table of the same data.
+    def wrong_label_warning(self, file: str, first: "ColumnChoice", picks: Picks) -> str | None:
+        """A warning if its label column holds something else, given the ``first`` table of the same data.
 
         That is so if the first table has the column and takes its labels elsewhere, or if the first
         table has labels and this column's heading does not say that it holds any.
         """
         own, theirs = self.roles.get("label"), first.roles.get("label")
         if own is None or plain(own) in (plain(theirs or ""), plain(str(picks.get("label") or ""))):
-            return False
-        if plain(own) in map(plain, first.candidates):
-            return True
-        return theirs is not None and not is_label_name(own) and not re.fullmatch(r"column \d+", own)
+            return None
+        is_named = any(rank_as(role, own.split("/")[-1]) is not None for role in ("label", "picture_label"))
+        may_be_label = theirs is None or is_named or re.fullmatch(r"column \d+", own)
+        if may_be_label and plain(own) not in map(plain, first.candidates):
+            return None
+        return (
+            f"'{file}' gives no labels: its column '{own}' is not the label of the training table. "
+            "If it does hold the classes, give it the same heading."
+        )
 
 
 class ColumnError(DataError):
@@ -101,19 +106,6 @@ def rank_as(role: str, name: str) -> int | None:
 def is_role_name(name: str) -> bool:
     """Whether a cell looks like the heading of a column with a role."""
     return len(name) > 1 and any(rank_as(role, name) is not None for role in (*SAMPLE_ROLES, "file_name"))
-
-
-def is_label_name(name: str) -> bool:
-    """Whether a heading says that its column holds the classes."""
-    return any(rank_as(role, name.split("/")[-1]) is not None for role in ("label", "picture_label"))
-
-
-def false_label_warning(file: str, choice: ColumnChoice) -> str:
-    """What to say of a table for which :meth:`ColumnChoice.has_false_label` holds."""
-    return (
-        f"'{file}' gives no labels: its column '{choice.roles['label']}' is not the label of the training "
-        "table. If it does hold the classes, give it the same heading."
-    )
 
 
 def is_index_name(name: str) -> bool:
@@ -154,7 +146,7 @@ def picked(picks: Picks, role: str, names: Sequence[str], file: str) -> list[str
 def present(picks: Picks, names: Sequence[str], has_headings: bool) -> Picks:
     """The picks that apply to samples to predict, which may lack the label or any other role's column.
 
-    A list of features is never let go while there are headings to match it with.
+    A list of features always applies if the table has headings, so that a missing feature is an error.
     """
     known = set(map(plain, names))
     return {

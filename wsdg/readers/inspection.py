@@ -23,7 +23,7 @@ def inspect(dataset: Dataset) -> Iterator[str]:
             f"Unlabelled, and so in neither the training nor the test set: {count(len(loose), 'sample')}, "
             f"{some(loose, 3)}. A trained model can predict them."
         )
-    yield from class_warnings(dataset)
+    yield from _class_warnings(dataset)
     yield from _label_warnings(dataset.classes)
     yield from _unit_warnings(dataset)
     yield from _copy_warnings(dataset)
@@ -64,7 +64,7 @@ def _unit_warnings(dataset: Dataset) -> Iterator[str]:
         )
 
 
-def class_warnings(dataset: Dataset) -> Iterator[str]:
+def _class_warnings(dataset: Dataset) -> Iterator[str]:
     """Classes that are too few, too small, spelled twice, or only in the test set."""
     sizes = Counter(dataset.labels[~dataset.test_mask & (dataset.labels != NO_LABEL)].tolist())
     if len(sizes) == 1:

@@ -13,7 +13,7 @@ from wsdg.readers.assembly import assemble
 from wsdg.readers.columns import UNLABELLED, Picks, check_picks
 from wsdg.readers.formats.text import check_encoding
 from wsdg.readers.kinds import PICKLE_SUFFIXES, TABLE_SUFFIXES, likely_pictures
-from wsdg.readers.layouts import check_layout
+from wsdg.readers.layouts.levels import check_layout
 from wsdg.readers.layouts.listings import is_metadata
 from wsdg.readers.objects import is_upload, read_objects
 from wsdg.readers.pictures import read_pictures

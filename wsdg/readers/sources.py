@@ -11,6 +11,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias
 
@@ -30,6 +31,7 @@ Content: TypeAlias = Path | Callable[[], bytes]
 Skips: TypeAlias = list[tuple[str, str]]
 
 _OTHER_ARCHIVES = (".gz", ".bz2", ".xz", ".7z", ".rar", ".zst")
+_NUMBER = re.compile("([0-9]{1,100})")
 _ESCAPED = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
@@ -127,12 +129,16 @@ def reading(name: str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def natural_key(name: str) -> tuple[list[list[Any]], str]:
+def natural_key(name: str) -> tuple[tuple[tuple[Any, ...], ...], str]:
     """Sort paths folder by folder, ignoring case, with 2 before 10."""
-    parts: list[list[Any]] = [re.split(r"([0-9]{1,100})", part) for part in name.casefold().split("/")]
-    for pieces in parts:
-        pieces[1::2] = map(int, pieces[1::2])
-    return parts, name
+    return tuple(map(_words_and_numbers, name.casefold().split("/"))), name
+
+
+@lru_cache(maxsize=4096)
+def _words_and_numbers(name: str) -> tuple[Any, ...]:
+    pieces = _NUMBER.split(name)
+    pieces[1::2] = map(int, pieces[1::2])
+    return tuple(pieces)
 
 
 def clean_path(name: str) -> str:
@@ -142,7 +148,7 @@ def clean_path(name: str) -> str:
     return "/".join(part for index, part in enumerate(parts) if part != "." and (part or index == 0))
 
 
-def leaves_root(name: str) -> bool:
+def _leaves_root(name: str) -> bool:
     """Whether a cleaned path is absolute or climbs."""
     return bool(re.match(r"/|[A-Za-z]:/", name)) or ".." in name.split("/")
 
@@ -237,7 +243,7 @@ def collect(
         check_depth(path, name)
         if given.endswith("/"):
             folders |= set() if is_hidden(f"{path}/_/_") else {path}
-        elif leaves_root(path) or not path:
+        elif _leaves_root(path) or not path:
             skipped.append((path, "its path leads outside the data's folder"))
         elif is_hidden(path):
             skipped.append((path, "a hidden or system file"))

@@ -65,10 +65,10 @@ class Format:
     def reading(self, source: Source) -> Iterator[tuple[Any, Decoder]]:
         """Give the content of a path or of bytes, in the present version, and the decoder of its trees.
 
-        Whatever goes wrong in the block is blamed on the file.
+        Any unexpected error in the block is reported as damage to the file.
         """
         name = "This file" if isinstance(source, bytes) else str(source)
-        with _blame(name, self.kind), _open(source) as archive:
+        with _errors_as_damage(name, self.kind), _open(source) as archive:
             manifest = _manifest(archive)
             self._check(manifest, name)
             for migrate in self.migrations[manifest["version"] - 1 :]:
@@ -158,7 +158,7 @@ def _read_array(archive: zipfile.ZipFile, position: int) -> Array:
 
 
 @contextmanager
-def _blame(name: str, kind: str) -> Iterator[None]:
+def _errors_as_damage(name: str, kind: str) -> Iterator[None]:
     try:
         yield
     except (WSDGError, Cancelled):

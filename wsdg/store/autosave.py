@@ -1,6 +1,6 @@
-"""Work on the user's own machine, saved as it happens: a folder for each, in parts that are written apart.
+"""Work on the user's own machine, saved as it happens: a folder of files for each workspace.
 
-README.md in this folder lists the parts.
+README.md in this folder lists the files.
 """
 
 import hashlib
@@ -76,7 +76,7 @@ class Summary:
 
     def shares_files_with(self, dataset: Dataset) -> bool:
         """Whether the data set has a file that this work has decided on."""
-        digests = [] if dataset.digests is None else dataset.digests.tolist()
+        digests = [] if dataset.digests is None or not self.marks else dataset.digests.tolist()
         return not set(self.marks).isdisjoint(digest[:_MARK_LENGTH] for digest in digests)
 
 

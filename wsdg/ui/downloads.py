@@ -63,7 +63,7 @@ def tray() -> None:
     for name, job in list(state.visit().jobs.items()):
         if not name.startswith(_JOB):
             continue
-        if job.finished.is_set() and not job.stopped:
+        if job.is_ready:
             _hand_over(name, job.value, f"ready-{job.token}")
         else:
             jobs.follow(name, inputs=moment(), take=False)

@@ -13,6 +13,8 @@ from wsdg.readers.samples import as_text, make_unique
 from wsdg.readers.sources import Content, reading
 from wsdg.support.arrays import Array
 
+_ONE_HOT = re.compile(r"([01](\.0*)?[; ]+)+[01](\.0*)?")
+
 
 @dataclass
 class Sheet:
@@ -48,9 +50,7 @@ class Sheet:
             ";".join(part.strip(" '\"") for part in found[1].split(",")) if found else name
             for name, found in zip(names.tolist(), lists, strict=True)
         ]
-        if len(texts) > 1 and all(
-            re.fullmatch(r"([01](\.0*)?[; ]+)+[01](\.0*)?", text) for text in texts
-        ):  # one-hot
+        if len(texts) > 1 and all(map(_ONE_HOT.fullmatch, texts)):
             flags = [re.split(r"[; ]+", text) for text in texts]
             if len(set(map(len, flags))) == 1:
                 texts = [";".join(str(at) for at, flag in enumerate(row) if float(flag)) for row in flags]

@@ -13,7 +13,6 @@ from wsdg.readers.columns import (
     ColumnChoice,
     ColumnError,
     Picks,
-    false_label_warning,
     picked,
     plain,
     present,
@@ -103,9 +102,11 @@ def _agree_on_label(listings: list[Listing], picks: Picks) -> None:
 
     listings.sort(key=lambda listing: (not is_metadata(listing.name), is_test(listing)))
     main = min(listings, key=lambda one: (is_test(one), bool(one.guessed), not one.has_labels), default=None)
+    if main is None or not main.has_header:
+        return
     for listing in listings:
-        if main and main.has_header and listing.choice.has_false_label(main.choice, picks):
-            listing.warnings.append(false_label_warning(listing.name, listing.choice))
+        if warning := listing.choice.wrong_label_warning(listing.name, main.choice, picks):
+            listing.warnings.append(warning)
             listing.has_labels, listing.guessed, listing.choice.roles["label"] = False, [], None
 
 
@@ -119,9 +120,8 @@ def _try_table(source: Source, name: str, finder: Finder, picks: Picks, labelled
         own = picks if labelled and is_metadata(name) else present(picks, columns, False)
         sheet, column, found = file_column(sheets, finder, own)
         is_numbered = column is not None and np.char.isdigit(sheet.text(column)).all()
-        numbers_classes = is_numbered and _CLASS_NAMES.fullmatch(
-            plain(stem(name))
-        )  # which can match pictures
+        # The numbers in a list of classes can match the names of pictures by chance.
+        numbers_classes = is_numbered and _CLASS_NAMES.fullmatch(plain(stem(name)))
         enough = len(finder.files) if numbers_classes else min(len(sheet.lines), len(finder.files))
         if is_metadata(name) or 2 * found >= max(enough, 1):
             listing = read_listing(sheet, column, finder, own)
@@ -132,9 +132,8 @@ def _try_table(source: Source, name: str, finder: Finder, picks: Picks, labelled
             raise
         return f"cannot be read: {str(error).removesuffix('.')}"
     has_labels = any(rank_as("label", column) is not None for column in columns)
-    if (
-        has_labels and name.lower().endswith(".json") and columns[0] == "file_name"
-    ):  # so would any settings file
+    # Any JSON object, such as a file of settings, is read as pairs of a file name and a label.
+    if has_labels and name.lower().endswith(".json") and columns[0] == "file_name":
         has_labels = any(re.search(EXTENSION, key.lower()) for key in sheets[0].text("file_name").tolist())
     return _NO_MATCH if has_labels or found else "names none of the pictures"
 

@@ -28,12 +28,14 @@ def find_sidecars(source: Source, pictures: Collection[str]) -> dict[str, list[s
     names = [
         name for name in source.files if name.lower().endswith((".txt", ".json", ".xml", *LABEL_SUFFIXES))
     ]
+    if not names:
+        return {}
     by_path, by_name = defaultdict(list), defaultdict(list)
-    for picture in pictures if names else ():
+    for picture in pictures:
         for stem in {picture.casefold(), posixpath.splitext(picture)[0].casefold()}:
             by_path[stem].append(picture)
             by_name[posixpath.basename(stem)].append(picture)
-    for picture in pictures if names else ():  # WebDataset pairs 7.rgb.png with 7.json
+    for picture in pictures:  # WebDataset pairs 7.rgb.png with 7.json
         key = re.sub(r"\.[a-z][^/]*$", "", picture.casefold())
         by_path.setdefault(key, [picture])
     with_pictures = {posixpath.dirname(picture) for picture in pictures}
@@ -90,10 +92,9 @@ def read_sidecars(
     if n_captions:
         samples.notes.append(f"Captions come from {count(n_captions, '.txt file')}.")
     texts = set(captions.values())
+    # A few short captions that repeat may be labels.
     if not records and 1 < len(texts) <= len(captions) / 2 and all(len(text.split()) < 3 for text in texts):
-        records = {
-            picture: {PICTURE: picture, "its words": text} for picture, text in captions.items()
-        }  # labels?
+        records = {picture: {PICTURE: picture, "its words": text} for picture, text in captions.items()}
     if not records:
         return captions, None
     kinds = {f"*{posixpath.splitext(name)[1].lower()}" for name in sidecars} - {"*.txt"} or {"*.txt"}

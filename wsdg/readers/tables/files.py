@@ -13,7 +13,6 @@ from wsdg.data.dataset import NO_LABEL
 from wsdg.readers.columns import (
     UNLABELLED,
     Picks,
-    false_label_warning,
     is_role_name,
     plain,
     rank_as,
@@ -202,9 +201,10 @@ def read_test_set(read: Callable[[bool], Samples], train: Samples, picks: Picks,
         test = read(labelled)
     except DataError:
         test = read(False)  # which raises again, unless only the labels were missing
-    if test.choice and train.choice and test.choice.has_false_label(train.choice, picks):
+    own, first = test.choice, train.choice
+    if own and first and (wrong_label := own.wrong_label_warning(test.name, first, picks)):
         test.warnings = [warning for warning in test.warnings if "the classes come from" not in warning]
-        test.warnings.append(false_label_warning(test.name, test.choice))
+        test.warnings.append(wrong_label)
         test.columns["label"] = np.full(len(test), NO_LABEL)
     if (test.columns["label"] == NO_LABEL).all():
         test.columns["split"] = np.full(len(test), UNLABELLED)

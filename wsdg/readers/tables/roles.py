@@ -58,13 +58,11 @@ def describe(sheet: Sheet, picks: Picks, strict: bool = True) -> Description:
         roles["label"] = assign(rest, ["picture_label"], {}, sheet.name)["picture_label"]
     if roles["label"] is None and "label" not in picks:
         flags = read_numbers(sheet, [name for name in rest if sheet.distinct(name) <= 2])
-        hot = one_hot(flags)
-        roles["label"] = (
-            None
-            if hot
-            else _guess_label(sheet, [name for name in rest if len(flags) < 2 or name not in flags])
-        )
-        hot = hot or (None if roles["label"] else one_hot(flags, may_overlap=True))
+        if not (hot := one_hot(flags)):
+            roles["label"] = _guess_label(
+                sheet, [name for name in rest if len(flags) < 2 or name not in flags]
+            )
+            hot = None if roles["label"] else one_hot(flags, may_overlap=True)
         guessed = hot[0] if hot else [roles["label"]] if roles["label"] else []
         if not guessed and not sheet.name.startswith("*") and any(map(sheet.distinct, rest)):
             warnings.append(f"'{sheet.name}' has no 'label' column, so no classes come from {some(rest)}.")

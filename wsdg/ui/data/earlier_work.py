@@ -15,13 +15,14 @@ from wsdg.store.workspace import Workspace
 from wsdg.support.errors import DataError, WSDGError
 from wsdg.support.wording import count
 from wsdg.ui.session import cleaning, state
+from wsdg.ui.session.cache import new_cache
 from wsdg.ui.session.registry import REGISTRY, OpenWorkspace
 
 _MOST_OPENED = 5
 
 
 def begin(data: Dataset, request: Request | None, choice: ColumnChoice | None) -> None:
-    """Turn to the data: to the earlier work if that was on the very same, and else to a new workspace."""
+    """Switch to a new workspace on the data or, if there is work on exactly this data, to that."""
     fresh = Workspace(data, settings=state.lasting_settings(), request=request, choice=choice)
     related, messages = _related(fresh)
     if related and _keep_added_pictures(related[0].workspace.dataset, fresh):
@@ -124,16 +125,17 @@ def _contents(data: Dataset) -> list[str]:
     return listing.ids if UNKNOWN in listing.digests else listing.digests
 
 
+def _ids_not_among(contents: set[str], data: Dataset) -> list[str]:
+    pairs = zip(data.ids.tolist(), _contents(data), strict=True)
+    return [sample for sample, content in pairs if content not in contents]
+
+
 def _go_on_from(old: Workspace, fresh: Workspace) -> list[str]:
     """Take over the seed and the settings, and mark the samples that are new."""
     fresh.seed, fresh.settings = old.seed, old.settings | fresh.settings
     fresh.settings.pop(cleaning.NEW, None)
-    data, known = fresh.dataset, set(_contents(old.dataset))
-    new = [
-        sample
-        for sample, content in zip(data.ids.tolist(), _contents(data), strict=True)
-        if content not in known
-    ]
+    data = fresh.dataset
+    new = _ids_not_among(set(_contents(old.dataset)), data)
     if len(new) == len(data) or old.dataset.n_pending:  # read with other columns, or now to the end
         return ["Your seed and settings were kept."]
     if not new:
@@ -156,12 +158,7 @@ def _carry_decisions(target: Workspace, earlier: list[Workspace]) -> list[str]:
             own_keys.add(old.request.data)
         # Later work that shares a step or a path went on from this one, so what it lacks was undone there.
         if is_continued := not keys.isdisjoint(own_keys):
-            ids = {
-                s
-                for s, content in zip(data.ids.tolist(), _contents(data), strict=True)
-                if content not in covered
-            }
-            theirs = _only(theirs, ids)
+            theirs = _only(theirs, set(_ids_not_among(covered, data)))
         merge, before = plan_merge(target.review, theirs, data), len(target.review.decisions)
         if target.review.steps:
             for step in merge.steps(overrule=False):
@@ -184,13 +181,11 @@ def _carry_decisions(target: Workspace, earlier: list[Workspace]) -> list[str]:
 
 def _only(review: Review, ids: set[str]) -> Review:
     """The decisions on these samples, without the changes of classes."""
-    steps = (
-        replace(
-            step, decisions={s: made for s, made in step.decisions.items() if s in ids}, renames={}, drawn=[]
-        )
-        for step in review.steps
-    )
-    return Review(tuple(step for step in steps if step.decisions))
+    steps = []
+    for step in review.steps:
+        if decisions := {sample: made for sample, made in step.decisions.items() if sample in ids}:
+            steps.append(replace(step, decisions=decisions, renames={}, drawn=[]))
+    return Review(tuple(steps))
 
 
 def _with_new_data(entry: OpenWorkspace, fresh: Workspace) -> OpenWorkspace:
@@ -202,5 +197,5 @@ def _with_new_data(entry: OpenWorkspace, fresh: Workspace) -> OpenWorkspace:
         file = io.BytesIO()
         write_result(name, result, old.dataset, file)
         read_result(file.getvalue(), renewed)
-    entry.workspace, entry.cache = renewed, OpenWorkspace(renewed).cache
+    entry.workspace, entry.cache = renewed, new_cache()
     return entry

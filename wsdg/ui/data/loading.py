@@ -34,23 +34,27 @@ class Load(Job):
         Why there is no data.
     review : Review
         The decisions on the old data when the load began.
+    offered : Dataset or None
+        The data that waits for the visitor to ask for it.
     """
 
     def __init__(self, request: Request | None, make: Callable[[], Dataset] | None = None) -> None:
         super().__init__("Loading", make or self._load)
         self.request, self.review = request, state.workspace().review
         self.part: Dataset | None = None
+        self.offered: Dataset | None = None
         self.choice: ColumnChoice | None = None
         self.failure: WSDGError | None = None
-
-    @property
-    def is_ready(self) -> bool:
-        return self.finished.is_set() and not self.stopped
 
     @property
     def data(self) -> Dataset | None:
         """The whole data, or else its latest part."""
         return self.value if self.is_ready else self.part
+
+    @property
+    def must_ask(self) -> bool:
+        """Whether the visitor has gone on reviewing the old data, and so is asked before it is replaced."""
+        return self.review is not state.workspace().review
 
     def completes(self, workspace: Workspace) -> bool:
         """Whether it brings the rest of the workspace's data. Not if files of that have changed since."""
@@ -97,11 +101,14 @@ def current() -> Load | None:
 
 
 def take(*, asked: bool = False) -> None:
-    """Turn to the data that has arrived. Someone who has gone on reviewing the old data is asked first."""
+    """Switch to the data that has arrived, unless the visitor must be asked first."""
     load = current()
     if load is None or load.stopped or load.completes(state.workspace()) or (data := load.data) is None:
         return
-    may_turn = asked or load.review is state.workspace().review
+    may_turn = asked or not load.must_ask
+    if not may_turn and load.offered is data:
+        return  # looking for earlier work reads every sample, which is too slow for each run of a page
+    load.offered = data
     if load.request and (entry := earlier_work.entry_for_part(data, load.request, load.choice)):
         if may_turn:
             del state.visit().jobs[LOADING]  # it goes on, as a job of the other workspace
@@ -110,7 +117,7 @@ def take(*, asked: bool = False) -> None:
             entry.workspace.request, entry.workspace.choice = load.request, load.choice
             state.switch_to(entry)
     elif not load.is_ready:
-        load.part = None
+        load.part = load.offered = None
     elif may_turn and jobs.collect(LOADING):
         earlier_work.begin(data, load.request, load.choice)
 
@@ -119,7 +126,7 @@ def follow(note: str = "") -> None:
     """Show the load's progress or failure. The page runs again when a first part has arrived."""
     if (load := current()) is None:
         return
-    is_offered = load.part is not None and load.review is not state.workspace().review
+    is_offered = load.part is not None and load.must_ask
 
     def live(_: Job) -> None:
         if load.part is not None and not is_offered and not load.stopped:
@@ -135,7 +142,7 @@ def banner() -> None:
     load, old = current(), escape(state.dataset().name)
     if load is None:
         return
-    if (data := load.data) is not None and not load.stopped and load.review is not state.workspace().review:
+    if (data := load.data) is not None and not load.stopped and load.must_ask:
         how_far = "can be reviewed while the rest loads" if data.n_pending else "has loaded"
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{escape(data.name)}** {how_far}. Your work on **{old}** stays under Recent work.")

@@ -8,7 +8,7 @@ import streamlit as st
 
 from wsdg.data.dataset import Dataset
 from wsdg.readers.columns import ColumnChoice, ColumnError
-from wsdg.readers.layouts import LAYOUTS
+from wsdg.readers.layouts.levels import LAYOUTS
 from wsdg.readers.relayout import with_layout
 from wsdg.store.request import Request
 from wsdg.support.errors import UnavailableError
@@ -48,7 +48,7 @@ def progress() -> None:
     load = loading.current()
     if load is None or load.completes(state.workspace()):  # the top of the page shows that one
         return
-    if load.is_ready and load.review is not state.workspace().review:
+    if load.is_ready and load.must_ask:
         return
     if load.finished.is_set() and load.failure is not None and load.request is not None:
         load.explained_on = state.visit().page

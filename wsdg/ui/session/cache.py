@@ -10,7 +10,7 @@ from wsdg.store.fingerprint import fingerprint, parts
 from wsdg.support.memo import Memo
 
 
-def new_cache(max_bytes: int) -> Memo[Any]:
+def new_cache(max_bytes: int = 200_000_000) -> Memo[Any]:
     """A cache of the most recently used results, of about this size."""
     return Memo(max_bytes, _size)
 

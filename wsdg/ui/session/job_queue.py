@@ -59,6 +59,11 @@ class Job:
         """Whether it has failed or was cancelled."""
         return bool(self.error) or self.cancelled.is_set()
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether it has its result."""
+        return self.finished.is_set() and not self.stopped
+
     def run(self) -> None:
         """Do the work in this thread, unless it was cancelled."""
         work, self._work = self._work, None

@@ -86,7 +86,7 @@ def follow(name: str, live: Live | None = None, inputs: str = "", *, take: bool 
         return value
     if (job := visit.jobs.get(name)) is None:
         return None
-    if not (job.finished.is_set() and job.stopped):
+    if not job.finished.is_set() or job.is_ready:
         _progress(name, live)
     elif job.explained_on is not None and job.inputs != inputs:
         _forget(name)
@@ -100,10 +100,8 @@ def follow(name: str, live: Live | None = None, inputs: str = "", *, take: bool 
 
 def collect(name: str) -> Any:
     """The result of work from :func:`start`, once, if it has succeeded; else None. Draws nothing."""
-    job = state.visit().jobs.get(name)
-    if job is None or not job.finished.is_set() or job.stopped:
-        return None
-    return state.visit().jobs.pop(name).value
+    jobs = state.visit().jobs
+    return jobs.pop(name).value if name in jobs and jobs[name].is_ready else None
 
 
 def running(name: str) -> bool:

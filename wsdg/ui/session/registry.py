@@ -47,7 +47,7 @@ class OpenWorkspace:
     owner: str = ""
     address: str = ""
     jobs: dict[str, Job] = field(default_factory=dict)
-    cache: Memo[Any] = field(default_factory=lambda: new_cache(200_000_000))
+    cache: Memo[Any] = field(default_factory=new_cache)
     autosave: Autosave | None = None
     used: float = field(default_factory=time.time)
     seen: float = field(default_factory=time.monotonic)
