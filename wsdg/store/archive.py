@@ -90,7 +90,7 @@ def joined(pieces: Iterable[bytes]) -> Array:
     """The bytes as one array. A large one is mapped from a temporary file, and is never all in memory."""
     with suppress(OSError):  # a small one needs no folder
         cache_folder().mkdir(parents=True, exist_ok=True)
-    with SpooledTemporaryFile(large_arrays.LARGE_BYTES, dir=cache_folder()) as file:
+    with SpooledTemporaryFile(large_arrays.LARGE_BYTES, dir=str(cache_folder())) as file:
         for piece in pieces:
             try:
                 file.write(piece)
