@@ -110,7 +110,7 @@ def text(app):
     unmarked = re.sub(
         r'<button class="term"[^>]*>|</button><span class="term-meaning".*?</span>', "", "\n".join(said)
     )
-    return unmarked.replace("\\", "").replace("\u2060", "")
+    return unmarked.replace("&lt;", "<").replace("\\", "").replace("\u2060", "")
 
 
 def grids(app):

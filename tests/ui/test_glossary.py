@@ -23,6 +23,13 @@ def test_only_whole_words_outside_formulas_and_quoted_names_are_marked():
     assert terms_in("LRE-SVMs, SMMD and two bags") == ["LRE-SVMs", "SMMD", "bags"]
 
 
-def test_other_html_stays_text():
-    assert marked("<b>x</b>") == r"\<b>x\</b>"
-    assert marked(escape(r"\<b> $<i>$")) == escape(r"\<b> $<i>$")
+@pytest.mark.parametrize(
+    "text",
+    ["<b>x</b>", "“<b>”", "`` ` <b> `", "$1\n\n<b> $", "](<b>)", r"\\<b>", r"www.a.org/\<b>", escape("<b>")],
+)
+def test_other_html_stays_text(text):
+    assert "<" not in marked(text) and marked(text).count("&lt;") == text.count("<")
+
+
+def test_other_escapes_stay_as_they_are():
+    assert marked(r"\\\<b\> \$") == r"\\&lt;b\> \$"

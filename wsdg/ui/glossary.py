@@ -69,16 +69,18 @@ _NAMES = "|".join(
     "".join(rf"\\?{re.escape(letter)}" if letter in "-%" else letter for letter in term)
     for term in sorted(TERMS, key=len, reverse=True)
 )
-_PARTS = re.compile(rf"{_PASSED}|(?P<tag><)|(?<![\w/.-])(?P<term>{_NAMES})s?(?![\w/-])")
+_PARTS = re.compile(rf"{_PASSED}|(?<![\w/.-])(?P<term>{_NAMES})s?(?![\w/-])")
+_LESS_THAN = re.compile(r"\\?<|(\\.)")  # escaped or not; any other escape is passed over
 
 
 def marked(text: str) -> str:
-    """Markdown in which the first use of each term opens its meaning. No other HTML gets through."""
+    """Markdown in which the first use of each term opens its meaning. No other HTML gets through.
+
+    Every "<" of the text becomes an entity, wherever it stands. In a formula, write ``\\lt``.
+    """
     seen: set[str] = set()
 
     def mark(found: re.Match[str]) -> str:
-        if found["tag"]:
-            return r"\<"
         term = (found["term"] or "").replace("\\", "")
         if not term or term in seen:
             return found[0]
@@ -89,7 +91,7 @@ def marked(text: str) -> str:
             f'<span class="term-meaning" popover="auto" id="{name}" aria-label="{meaning}"></span>'
         )
 
-    return _PARTS.sub(mark, text)
+    return _PARTS.sub(mark, _LESS_THAN.sub(lambda found: found[1] or "&lt;", text))
 
 
 def markdown(text: str, **options: Any) -> None:
