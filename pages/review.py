@@ -6,8 +6,7 @@ from wsdg.ui import controls, navigation
 from wsdg.ui.review import other_review, settings, step_buttons, views
 from wsdg.ui.session import cleaning
 from wsdg.ui.text import escape
-from wsdg.views.cleaning_sentences import suspects_sentence
-from wsdg.views.label_scores import LabelScores
+from wsdg.views.cleaning_sentences import suspects_sentence, truth_sentence
 
 TITLES = {
     "queue": "One by one",
@@ -33,7 +32,7 @@ with st.container():
     now = session.state
     with st.container(gap=None):
         st.markdown(suspects_sentence(now))
-        if truth := LabelScores.of_cleaning(now).against_truth(now.options.cutoff):
+        if truth := truth_sentence(now):
             st.caption(truth)
     for note in now.notes:
         st.info(escape(note), icon=":material/info:")

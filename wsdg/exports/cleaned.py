@@ -60,7 +60,7 @@ def write_copy(
 ) -> tuple[Path, list[str]]:
     """Like :func:`write_cleaned`, but return the warnings beside the path."""
     path = check_destination(path, force)
-    for folder in _source_folders(dataset):
+    for folder in dataset.media.folders if isinstance(dataset.media, SourceMedia) else ():
         if path.resolve().is_relative_to(folder.resolve()):
             raise DataError(f"The cleaned copy cannot go inside the input {folder}. Put it elsewhere.")
     if is_zip(path):
@@ -96,10 +96,6 @@ def check_destination(path: str | os.PathLike[str], force: bool = False) -> Path
         why = "it was left as it is" if is_zip(path) else "a folder is never replaced"
         raise DataError(f"{path} already exists, and {why}. Name a new one.")
     return path.resolve() if is_empty_folder else path
-
-
-def _source_folders(dataset: Dataset) -> set[Path]:
-    return set(dataset.media.folders) if isinstance(dataset.media, SourceMedia) else set()
 
 
 def _create_in_folder(root: Path, name: str) -> IO[bytes]:

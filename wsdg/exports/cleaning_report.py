@@ -8,12 +8,12 @@ import numpy as np
 from wsdg.cleaning.review.decisions import NO_CLASS
 from wsdg.cleaning.state import State
 from wsdg.data.dataset import Dataset
-from wsdg.exports.markup import gallery, heading, own_photos_section, page, paragraph, table
+from wsdg.exports.markup import gallery, heading, headline, own_photos_section, page, paragraph, table
 from wsdg.figures.style import DROPPED, KEPT, NEUTRAL
 from wsdg.similarity.copies import SCOPES, copies_sentence
 from wsdg.support.arrays import Array
-from wsdg.support.wording import count, html_text
-from wsdg.views.cleaning_sentences import CLASS_COLUMNS, left_sentence
+from wsdg.support.wording import count
+from wsdg.views.cleaning_sentences import CLASS_COLUMNS, changed_by_model, left_sentence
 
 MOST_EXAMPLES, MOST_SETS = 18, 4
 _ACTIONS = ("keep", "relabel", "drop")
@@ -25,7 +25,7 @@ def cleaning_report(state: State, loaded: Dataset, own_photos: Sequence[str] = (
     ``own_photos`` are sentences on the model's accuracy on the reader's own photos.
     """
     parts = [
-        f'<p class="headline">{html_text(left_sentence(state))}</p>',
+        headline(left_sentence(state)),
         *map(paragraph, state.notes),
         *_classes(state, loaded),
         *_deciders(state),
@@ -75,7 +75,7 @@ def _junk_left(state: State) -> Iterator[str]:
         )
         return
     yield paragraph(str(state.junk_left))
-    if changed := state.counts.by_model["drop"] + state.counts.by_model["relabel"]:
+    if changed := changed_by_model(state):
         yield paragraph(
             f"That estimate is from before the model dropped or relabelled {changed:,} of those samples."
         )
@@ -115,10 +115,10 @@ def _relabelled(state: State) -> Iterator[str]:
 
 def _copies(state: State) -> Iterator[str]:
     data, flaws, counts = state.evidence.dataset, state.evidence.flaws, state.counts
-    is_leak = flaws.leaks[flaws.surplus(state.applied)] != ""
+    spare, leaks = flaws.count_surplus(flaws.surplus(state.applied))
     rows = [
-        ("Spare copies within a class", counts.spare_copies, (~is_leak).sum()),
-        ("Leaks: training samples with a copy in the test or validation set", counts.leaks, is_leak.sum()),
+        ("Spare copies within a class", counts.spare_copies, spare),
+        ("Leaks: training samples with a copy in the test or validation set", counts.leaks, leaks),
     ]
     yield heading("Copies and leaks")
     yield paragraph(copies_sentence(flaws.by_scope))

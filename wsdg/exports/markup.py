@@ -52,6 +52,10 @@ def heading(text: str, level: int = 2) -> str:
     return f"<h{level}>{html_text(text)}</h{level}>"
 
 
+def headline(text: str) -> str:
+    return f'<p class="headline">{html_text(text)}</p>'
+
+
 def paragraph(text: str) -> str:
     return f"<p>{html_text(text)}</p>"
 
@@ -69,6 +73,12 @@ def plot(figure: go.Figure, how_to_read: str) -> str:
     return f"<figure>{drawn}<figcaption>{html_text(how_to_read)}</figcaption></figure>"
 
 
+def data_url(content: bytes, kind: str = "") -> str:
+    """A file as it can stand in a page. Without a media type as ``kind``, it is a WebP or a JPEG picture."""
+    kind = kind or ("image/webp" if content.startswith(b"RIFF") else "image/jpeg")
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
 def gallery(dataset: Dataset, rows: Array, captions: Iterable[str], colours: Array | str) -> str:
     """Samples as framed pictures, or as a table where the data has none."""
     ids = [str(sample) for sample in dataset.ids[rows]]
@@ -76,9 +86,7 @@ def gallery(dataset: Dataset, rows: Array, captions: Iterable[str], colours: Arr
         return table(zip(ids, captions, strict=True))
     cards = []
     for sample, caption, colour in zip(ids, captions, np.broadcast_to(colours, len(ids)), strict=True):
-        picture = dataset.media.thumbnail(sample) or b""
-        kind = "webp" if picture.startswith(b"RIFF") else "jpeg"
-        source = f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+        source = data_url(dataset.media.thumbnail(sample) or b"")
         cards.append(
             f'<figure><img src="{source}" alt="{html_text(sample)}" title="{html_text(sample)}" '
             f'style="border-color: {colour}"><figcaption>{html_text(caption)}</figcaption></figure>'

@@ -1,4 +1,4 @@
-"""File endings and formats, which decide whether a trainer loads a picture or skips it in silence."""
+"""File endings and formats, which decide whether a trainer loads a picture or skips it without a warning."""
 
 import re
 from collections.abc import Iterator, Mapping

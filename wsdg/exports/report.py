@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wsdg.cleaning.options import CUTOFF
-from wsdg.exports.markup import gallery, heading, own_photos_section, page, paragraph, plot, table
+from wsdg.exports.markup import gallery, heading, headline, own_photos_section, page, paragraph, plot, table
 from wsdg.figures.outliers import spread_figure
 from wsdg.figures.style import DROPPED, KEPT, domain_colour, domain_name
 from wsdg.figures.training import confusion_classes, confusion_figure, convergence_figure
 from wsdg.methods import METHODS, TUNED_SVM, gives
 from wsdg.support.arrays import in_turn
-from wsdg.support.wording import html_text
 from wsdg.training.parameters import parameters_of
 from wsdg.training.runs import Run
 from wsdg.training.splits import training_rows
@@ -39,12 +38,12 @@ def report_html(run: Run, own_photos: Sequence[str] = ()) -> str:
 
 
 def _summary(run: Run) -> Iterator[str]:
-    headline, *notes = accuracy_lines(run)
-    yield f'<p class="headline">{html_text(headline)}</p>'
+    accuracy, *notes = accuracy_lines(run)
+    yield headline(accuracy)
     yield from map(paragraph, filter(None, (*notes, METHODS[run.method].summary, run.dataset.description)))
     by_class = run.evaluation.table()
     yield heading("Accuracy by class")
-    yield table([by_class.columns.tolist(), *by_class.itertuples(index=False)])
+    yield table(by_class.itertuples(index=False), by_class.columns.tolist())
 
 
 def _mistakes(run: Run) -> Iterator[str]:
@@ -70,11 +69,11 @@ def _labels(run: Run) -> Iterator[str]:
     samples = training_rows(run.dataset)
     suspects = LabelScores.of_model(samples, run.model)
     reasons = run.model.reasons_ if gives(run.model, "verdicts") else np.full(len(samples), "")
-    scores, order, cutoff = suspects.scores, suspects.order, CUTOFF
+    scores, order = suspects.scores, suspects.order
     yield heading("Which labels are doubted")
-    verdict = f"{(scores < cutoff).sum():,} of {len(samples):,} training labels are suspect."
-    yield paragraph(f"{verdict} {suspects.against_truth(cutoff)}")
-    figure = spread_figure(scores, suspects.name, cutoff, suspects.is_wrong)
+    verdict = f"{(scores < CUTOFF).sum():,} of {len(samples):,} training labels are suspect."
+    yield paragraph(f"{verdict} {suspects.against_truth(CUTOFF)}")
+    figure = spread_figure(scores, suspects.name, CUTOFF, suspects.is_wrong)
     yield plot(figure, "Samples left of the dashed line are suspect.")
     yield paragraph(f"Each class from its most to its least trusted samples, with their {suspects.name}.")
     for name in samples.classes[:MAX_CLASSES]:
@@ -82,7 +81,7 @@ def _labels(run: Run) -> Iterator[str]:
         rows = rows if len(rows) <= 2 * PER_END else np.r_[rows[:PER_END], rows[-PER_END:]]
         captions = [f"{scores[row]:.2f} {reasons[row]}" for row in rows]
         yield heading(name, 3)
-        yield gallery(samples, rows, captions, np.where(scores[rows] < cutoff, DROPPED, KEPT))
+        yield gallery(samples, rows, captions, np.where(scores[rows] < CUTOFF, DROPPED, KEPT))
     if len(samples.classes) > MAX_CLASSES:
         yield paragraph(f"These are the first {MAX_CLASSES} classes. The per-sample CSV has all.")
 

@@ -2,6 +2,7 @@
 
 Each is named "page.name", which is also its widget key. Other keywords go to Streamlit's widget. The
 workspace is the source of truth, so :func:`assign` moves a control from anywhere. Not for use in st.form.
+With ``draw=False`` a control only returns its value.
 """
 
 import math
@@ -156,17 +157,18 @@ def _setting(
     return settings.get(name, default)
 
 
-def _draw(draw: Callable[..., Any], name: str, label: str, current: T, **widget: Any) -> T:
+def _draw(kind: Any, name: str, label: str, current: T, draw: bool = True, **widget: Any) -> T:
     """Draw a widget that starts at the setting's value, and move it there if it is already elsewhere."""
+    if not draw:
+        return current
     then = widget.pop("on_change", None)
 
     def remember() -> None:
         assign(name, st.session_state[name])
         if then is not None:
             then()
-        if (
-            streamlit_internals.is_fragment_run()
-        ):  # a full run writes it at its end; twice would be two steps for Back
+        # A full run writes the address at its end, and twice would be two steps for Back.
+        if streamlit_internals.is_fragment_run():
             links.write_address()
 
     # A move reaches the browser only with a run that finishes, so it is repeated until one has.
@@ -174,5 +176,5 @@ def _draw(draw: Callable[..., Any], name: str, label: str, current: T, **widget:
     if name in moved or st.session_state.get(name, current) != current:
         st.session_state[name] = current
         moved.add(name)
-    draw(label, key=name, on_change=remember, **widget)
+    kind(label, key=name, on_change=remember, **widget)
     return current

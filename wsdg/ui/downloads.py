@@ -78,7 +78,7 @@ def _hand_over(name: str, made: Made, key: str) -> None:
     file = name.removeprefix(_JOB)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{escape(file)}** is ready.")
-        st.download_button("Take it", content, file, key=key, on_click=_taken, args=(name,))
+        st.download_button("Download", content, file, key=key, on_click=_taken, args=(name,))
         st.html(_PRESS.format(key=key), unsafe_allow_javascript=True, width="content")
 
 

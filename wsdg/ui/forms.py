@@ -11,7 +11,6 @@ from wsdg.ui import controls
 from wsdg.ui.links import as_text
 from wsdg.ui.session import state
 
-DISCOVERY = DISCOVERY_TITLES
 MAX_DOMAINS = 10
 _NO_CAP = "none"
 _CAPS: list[Any] = [_NO_CAP, 1, 2, 5, 10]
@@ -20,31 +19,32 @@ _WEIGHTS = [float(f"{digit}e{power}") for power in range(-6, 6) for digit in (1,
 
 def domain_choice(*, draw: bool) -> DomainChoice:
     """How domains are found: one set of controls, which the Domains and Likelihood pages both show."""
-    if not draw:
-        count = controls.number_setting("domains.count", 1, MAX_DOMAINS, 2)
-        method = controls.choice_setting("domains.method", list(DISCOVERY), "auto")
-        cap = controls.choice_setting("domains.cap", _CAPS, _NO_CAP) if method == "mmd" else _NO_CAP
-        return DomainChoice(count, method, None if cap == _NO_CAP else float(cap))
-    controls.slider("domains.count", "Number of hidden domains (M)", 1, MAX_DOMAINS, 2, width=260)
+    count = controls.slider(
+        "domains.count", "Number of hidden domains (M)", 1, MAX_DOMAINS, 2, width=260, draw=draw
+    )
     method = controls.choice(
         "domains.method",
         "How domains are found",
-        list(DISCOVERY),
-        kind="buttons",
-        format_func=DISCOVERY.get,
+        list(DISCOVERY_TITLES),
+        "auto",
+        "buttons",
+        format_func=value_text,
         help="Gong's method, which the paper uses, makes the domains as distinct as it can and is drawn to "
         "outliers. Hoffman's clusters the samples. Auto is the most reliable when labels are wrong.",
+        draw=draw,
     )
-    if method == "mmd":
-        controls.choice(
-            "domains.cap",
-            "Cap on one sample's weight",
-            _CAPS,
-            format_func=lambda cap: "None, as in the paper" if cap == _NO_CAP else f"{cap} × an even share",
-            help="Without a cap, a few extreme samples can take most of a domain's weight.",
-            width=210,
-        )
-    return domain_choice(draw=False)
+    if method != "mmd":
+        return DomainChoice(count, method, None)
+    cap = controls.choice(
+        "domains.cap",
+        "Cap on one sample's weight",
+        _CAPS,
+        format_func=lambda cap: "None, as in the paper" if cap == _NO_CAP else f"{cap} × an even share",
+        help="Without a cap, a few extreme samples can take most of a domain's weight.",
+        width=210,
+        draw=draw,
+    )
+    return DomainChoice(count, method, None if cap == _NO_CAP else float(cap))
 
 
 def train_on_domains(choice: DomainChoice, method: str = "wsdg") -> None:
@@ -78,35 +78,33 @@ def setting_name(method: str, name: str = "") -> str:
 def parameter(method: str, name: str, row: Parameter, *, draw: bool) -> Any:
     """One parameter's value, and its control if ``draw`` is true."""
     key = setting_name(method, name)
+    widget: dict[str, Any] = {"help": row.help, "draw": draw}
+    if row.kind == "switch":
+        return controls.toggle(key, row.title, bool(row.default), **widget)
     if row.kind in ("count", "share") and row.default is not None:
         kind = int if row.kind == "count" else float
         bounds: Any = kind(min(row.low, row.default)), kind(max(row.high, row.default)), kind(row.default)
-        if draw and row.high > 200:
-            controls.number(key, row.title, *bounds, help=row.help)
-        elif draw:
-            controls.slider(key, row.title, *bounds, step=1 if kind is int else 0.05, help=row.help)
-        return controls.number_setting(key, *bounds)
-    options, default = _options(row), row.unset if row.default is None else row.default
-    if draw and row.kind == "switch":
-        controls.toggle(key, row.title, bool(default), help=row.help)
-    elif draw:
-        look: Any = "buttons" if row.kind == "choice" else "steps"
-        controls.choice(key, row.title, options, default, look, format_func=value_text, help=row.help)
-    value = controls.choice_setting(key, options, default)
+        if row.high > 200:
+            return controls.number(key, row.title, *bounds, **widget)
+        return controls.slider(key, row.title, *bounds, step=1 if kind is int else 0.05, **widget)
+    default = row.unset if row.default is None else row.default
+    look: Any = "buttons" if row.kind == "choice" else "steps"
+    value = controls.choice(key, row.title, _options(row), default, look, format_func=value_text, **widget)
     return None if value == row.unset else value
 
 
 def value_text(value: Any) -> str:
     """A setting's value as the pages show it: a way to find domains has the same name everywhere."""
-    return DISCOVERY.get(value, as_text(value))
+    return DISCOVERY_TITLES.get(value, as_text(value))
 
 
 def _options(row: Parameter) -> list[Any]:
-    if row.kind == "switch":
-        return [False, True]
     if row.kind == "choice":
         return list(row.choices)
     low, high = max(row.low, min(row.grid, default=row.low)), min(row.high, max(row.grid, default=row.high))
     steps = [weight for weight in _WEIGHTS if low <= weight <= high] if row.kind == "weight" else [*row.grid]
-    steps += [0.0] * (row.low == 0) + [row.default] * (row.default is not None)
-    return [row.unset] * (row.default is None) + np.unique(steps).tolist()
+    if row.low == 0:
+        steps.append(0.0)
+    if row.default is None:
+        return [row.unset, *np.unique(steps).tolist()]
+    return np.unique([*steps, row.default]).tolist()

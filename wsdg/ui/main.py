@@ -31,7 +31,9 @@ def main() -> None:
     partial_data.take_more()
     saving.switch_when_opened()
     links.follow_history(page.title)
-    _begin(state.visit(), page.title)
+    state.visit().begin_run(page.title)
+    REGISTRY.put(state.current(), is_local=state.is_local())
+    streamlit_internals.watch(state.current())
     channel.draw()
     counts = _sidebar()
     messages, tray = st.container(), st.container(key="tray")
@@ -51,12 +53,6 @@ def main() -> None:
     charts.support_touch()
     with messages:
         _finish(state.visit())
-
-
-def _begin(visit: state.Visit, page: str) -> None:
-    visit.begin_run(page)
-    REGISTRY.put(visit.current, is_local=state.is_local())
-    streamlit_internals.watch(visit.current)
 
 
 def _finish(visit: state.Visit) -> None:

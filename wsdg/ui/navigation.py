@@ -30,7 +30,7 @@ SECTIONS = {
 }
 PAGES = {name: icon for pages in SECTIONS.values() for name, icon in pages.items()}
 
-# The button that ends each page of the main job. Train has its own, which also chooses Predict's model.
+# The button that ends each page of the main job.
 NEXT = {
     "data": ("review", "review the doubtful samples"),
     "review": ("classes", "check the classes"),
@@ -97,9 +97,4 @@ def stop() -> NoReturn:
 
 def _page(name: str) -> Any:
     path = bundled("pages") / f"{name}.py"
-    return st.Page(
-        path,
-        title=title_of(name),
-        icon=f":material/{PAGES[name]}:",
-        default=name == "overview",
-    )
+    return st.Page(path, title=title_of(name), icon=f":material/{PAGES[name]}:", default=name == "overview")

@@ -12,6 +12,7 @@ from wsdg.models.base import Classifier
 from wsdg.support.wording import count, some
 from wsdg.training.evaluation import evaluate
 from wsdg.training.predictions import predictions_of
+from wsdg.views.label_scores import LabelScores
 
 CLASS_COLUMNS = {
     "label": "Class",
@@ -39,6 +40,18 @@ def suspects_sentence(state: State) -> str:
     return f"{said}, {counts.waiting:,} of them without a decision." if counts.by_person else f"{said}."
 
 
+def truth_sentence(state: State) -> str:
+    """How the suspects compare with the true labels; empty where those are not known."""
+    if state.samples.true_labels is None:  # spares sorting all the samples
+        return ""
+    return LabelScores.of_cleaning(state).against_truth(state.options.cutoff)
+
+
+def changed_by_model(state: State) -> int:
+    """How many samples the model has dropped or relabelled, with no person's check."""
+    return state.counts.by_model["drop"] + state.counts.by_model["relabel"]
+
+
 def left_sentence(state: State) -> str:
     """What the cleaned copy holds, and how much of that no person has checked."""
     counts = state.counts
@@ -47,7 +60,7 @@ def left_sentence(state: State) -> str:
         f"The cleaned copy holds {counts.left:,} of the {counts.samples:,} training samples: "
         f"{made['drop']:,} dropped, {made['relabel']:,} relabelled."
     )
-    if by_model := counts.by_model["drop"] + counts.by_model["relabel"]:
+    if by_model := changed_by_model(state):
         sentence += f" The model made {by_model:,} of those changes, and no person has checked them."
     if added := state.classes["added"].sum():
         sentence += f" It also holds {count(added, 'new training sample')} that a person gave a class."

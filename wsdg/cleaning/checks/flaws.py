@@ -117,6 +117,11 @@ class Flaws:
                     filled.add(label)
         return np.array(sorted(surplus), dtype=np.intp)
 
+    def count_surplus(self, rows: Array) -> tuple[int, int]:
+        """How many of these rows of :meth:`surplus` are spare copies, and how many are leaks."""
+        leaks = int(np.count_nonzero(self.leaks[rows] != ""))
+        return len(rows) - leaks, leaks
+
 
 def find_flaws(samples: Dataset, dataset: Dataset | None = None) -> Flaws:
     """Look for copies and unusable pictures among ``samples``, the labelled training rows of ``dataset``."""

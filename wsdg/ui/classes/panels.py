@@ -27,9 +27,7 @@ def class_table(now: State) -> None:
 def advice(now: State) -> None:
     """What is wrong with whole classes. Two that seem to be one are merged by a click."""
     faulty, shown = now.classes[~now.classes["status"].isin(["ok", "noisy"])], set()
-    for label, note, twin in (
-        faulty[["label", "note", "similar_to"]].head(_MOST_NOTES).itertuples(index=False)
-    ):
+    for label, note, twin in faulty[["label", "note", "similar_to"]].to_numpy()[:_MOST_NOTES]:
         if (pair := frozenset((label, twin))) in shown:
             continue
         shown.add(pair)
@@ -75,14 +73,14 @@ def _change(names: Mapping[str, str | None]) -> None:
 
 def pictures(now: State) -> None:
     """Each class's samples, the surest first, then those moved there. A decision does not reorder them."""
-    samples, order = now.samples, np.argsort(-now.evidence.verdicts.quality, kind="stable")
+    samples, quality = now.samples, now.evidence.verdicts.quality
     place, colours, table = st.container(), cleaning.colours(), now.classes
     page = pager(table["label"].tolist(), 10, key="classes", nouns=("class", "classes"))
-    shown = []
+    shown, moved = [], np.flatnonzero(now.new_labels != samples.labels)
     for name, left in table[["label", "left"]][page].itertuples(index=False):
-        moved_in = np.flatnonzero((now.new_labels == name) & (samples.labels != name))
-        ids = samples.ids[np.r_[order[samples.labels[order] == name], moved_in]]
-        shown.append(Strip(ids, None, colours.get(name), name, f"{left:,} after cleaning"))
+        own = np.flatnonzero(samples.labels == name)
+        rows = np.r_[own[np.argsort(-quality[own], kind="stable")], moved[now.new_labels[moved] == name]]
+        shown.append(Strip(samples.ids[rows], None, colours.get(name), name, f"{left:,} after cleaning"))
     with place:
         strips(samples, shown, key="classes", layout="single", size=130)
 

@@ -1,6 +1,5 @@
 """The WSDG paper's views of the training labels: by class, by bag, and the spread of the scores."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -61,12 +60,12 @@ def trained_wsdg(method: str) -> tuple[Dataset, Any] | None:
     return samples, model
 
 
-def _scored(found: LabelScores, rows: Array, cutoff: float, title: str = "") -> Strip:
+def _scored(found: LabelScores, rows: Array, cutoff: float, title: str = "", note: str = "") -> Strip:
     """Samples with their scores, framed if they are below the cut-off."""
     scores, wrong = found.scores[rows], found.is_wrong
     marks = [""] * len(rows) if wrong is None else np.where(wrong[rows], " ✗", "").tolist()
     captions = [f"{found.name} {score:.2f}{mark}" for score, mark in zip(scores, marks, strict=True)]
-    return Strip(found.samples.ids[rows], captions, np.where(scores < cutoff, DROPPED, ""), title)
+    return Strip(found.samples.ids[rows], captions, np.where(scores < cutoff, DROPPED, ""), title, note)
 
 
 def _legend(found: LabelScores, cutoff: float) -> str:
@@ -81,7 +80,7 @@ def by_class(found: LabelScores, cutoff: float) -> None:
     for name, places in zip(samples.classes, groups(encode(samples.labels[order])[1]), strict=True):
         rows, half = order[places], (len(places) + 1) // 2
         for note, end in (("most confident", rows[::-1][:half]), ("least confident", rows[:half])):
-            ends.append(replace(_scored(found, end, cutoff, name), note=note))
+            ends.append(_scored(found, end, cutoff, name, note))
     hint = f"Each class's highest and lowest scores, as in the paper's Fig. 2. {_legend(found, cutoff)}"
     strips(samples, ends, key="class ends", layout="pairs", size=110, per_page=16, is_main=True, hint=hint)
 
@@ -91,14 +90,10 @@ def by_bag(found: LabelScores, bags: Array, cutoff: float) -> None:
     samples = found.samples
     name = controls.choice(CLASS, "Class", samples.classes, width=240)
     rows = np.flatnonzero(samples.labels == name)
-    members = [rows[part] for part in groups(encode(bags[rows])[1])]
-    shown = [
-        replace(
-            _scored(found, bag, cutoff, f"Bag {number}"),
-            note=f"{(found.scores[bag] >= cutoff).sum():,} of {len(bag):,} kept",
-        )
-        for number, bag in enumerate(members, 1)
-    ]
+    shown = []
+    for number, part in enumerate(groups(encode(bags[rows])[1]), 1):
+        note = f"{(found.scores[rows[part]] >= cutoff).sum():,} of {len(part):,} kept"
+        shown.append(_scored(found, rows[part], cutoff, f"Bag {number}", note))
     hint = f"Each bag keeps its best samples. {_legend(found, cutoff)}"
     strips(samples, shown, key="bags", layout="packed", size=100, per_page=12, is_main=True, hint=hint)
 
@@ -106,7 +101,7 @@ def by_bag(found: LabelScores, bags: Array, cutoff: float) -> None:
 def spread(found: LabelScores, cutoff: float) -> None:
     """The scores as a histogram and by class, with the samples of the bars that are clicked."""
     samples, scores = found.samples, found.scores
-    codes = np.unique(samples.labels, return_inverse=True)[1]
+    codes = encode(samples.labels)[1]
     shares = dict(zip(samples.classes, np.bincount(codes, scores < cutoff) / np.bincount(codes), strict=True))
     left, right = st.columns([3, 2], gap="medium")
     with left:
@@ -129,7 +124,5 @@ def spread(found: LabelScores, cutoff: float) -> None:
         title += f", scores from {min(map(int, bins)) / BINS:.2f} to {(max(map(int, bins)) + 1) / BINS:.2f}"
     st.markdown(f"**{escape(title)}** :gray[worst first]")
     strip = _scored(found, rows, cutoff)
-    captions = np.char.add(
-        np.char.add(samples.labels[rows].astype(str), "\n"), np.array(strip.captions, dtype=str)
-    )
+    captions = np.char.add(np.char.add(samples.labels[rows].astype(str), "\n"), np.array(strip.captions, str))
     gallery(samples, strip.ids, captions=captions, colours=strip.colours, key="score bars", per_page=28)

@@ -1,4 +1,4 @@
-"""The files to take away. Each holds the decisions as they are at the click."""
+"""The files to export. Each holds the decisions as they are at the click."""
 
 from collections import Counter
 from functools import partial
@@ -86,12 +86,10 @@ def _to_folder(now: State, convert: bool) -> None:
     clicked = st.button("Write the folder")
     inputs = f"{now.samples.digest} {moment()} {folder}"
     done, path, notes = st.session_state.get(_WRITTEN, (None, None, []))
-    is_written = done == inputs and path.exists()
+    is_repeated = (done == inputs and path.exists()) or jobs.running(_FOLDER)
     if clicked and folder is None:
         st.info("First type the path of a new folder.")
-    elif (
-        folder and clicked and not is_written and not jobs.running(_FOLDER)
-    ):  # a second click asks for nothing new
+    elif folder and clicked and not is_repeated:
         work = partial(write_copy, now.evidence.dataset, now.applied, folder, convert=convert)
         jobs.start(_FOLDER, "Copying the cleaned data", lambda: (inputs, *work()), inputs)
     if (finished := jobs.follow(_FOLDER, inputs=inputs)) is not None:

@@ -20,8 +20,7 @@ from wsdg.ui.grid.gallery import Strip, strips
 from wsdg.ui.overview import own_data
 from wsdg.ui.session import cleaning, jobs, state
 from wsdg.ui.text import escape
-from wsdg.views.cleaning_sentences import suspects_sentence
-from wsdg.views.label_scores import LabelScores
+from wsdg.views.cleaning_sentences import suspects_sentence, truth_sentence
 from wsdg.views.run_examples import RunExamples, dropped_sentence, examples_of
 
 _BAGS = 2
@@ -31,7 +30,7 @@ _TITLES = (
     "h̃ keeps the best of each bag",
     "The test is an unseen domain",
 )
-_WAYS_ON = {
+_LINKS = {
     "review": ("Try a review", "Keep, drop or relabel the demo's doubtful pictures."),
     "train": ("Try the methods", "Every method of the two papers, always beside an SVM."),
     "learn": ("Learn how it works", "A playground and short lessons, on the real solvers."),
@@ -51,8 +50,8 @@ def show(dataset: Dataset) -> None:
     if _paper_in_four_steps(dataset):  # the rest is further down, and would delay these four
         _cleaning()
     st.caption(f"**The data: {escape(dataset.name)}.** {escape(dataset.description)}")
-    columns = st.columns(len(_WAYS_ON), gap="medium", border=True)
-    for column, (page, (label, summary)) in zip(columns, _WAYS_ON.items(), strict=True):
+    columns = st.columns(len(_LINKS), gap="medium", border=True)
+    for column, (page, (label, summary)) in zip(columns, _LINKS.items(), strict=True):
         with column, st.container(gap="xxsmall"):
             navigation.link(page, f"**{label}**")
             st.caption(summary)
@@ -112,21 +111,16 @@ def _domains(samples: Dataset, choice: DomainChoice) -> None:
     if not domain_panels.can_split(samples, choice):
         st.caption(f"A class has too few training samples to appear in {choice.count} domains.")
     elif (domains := domain_panels.discovered("domains", samples, choice)) is not None:
-        rows = [
-            Strip(
-                samples.ids[members],
-                None,
-                domain_colour(domain),
-                f"{domain_name(domain)}: {count(len(members), 'sample')}",
-            )
-            for domain, members in enumerate(domain_panels.members(samples, domains))
-        ]
+        rows = []
+        for domain, members in enumerate(domain_panels.members(samples, domains)):
+            title = f"{domain_name(domain)}: {count(len(members), 'sample')}"
+            rows.append(Strip(samples.ids[members], colours=domain_colour(domain), title=title))
         strips(samples, rows, key="overview domains", layout="single", size=example_strips.SIZE)
         cap = "" if choice.cap is None else f" with a cap of {choice.cap:g}"
         paper = "" if choice.method == "mmd" else " The paper's WSDG uses Gong's, which wrong labels mislead."
         glossary.caption(
             "WSDG learns a classifier for each class in each style, or domain. These were found by "
-            f"**{forms.DISCOVERY[choice.method]} discovery**{cap}, as set on Domains.{paper}"
+            f"**{forms.value_text(choice.method)} discovery**{cap}, as set on Domains.{paper}"
         )
     navigation.link("domains", "Explore the domains")
 
@@ -158,8 +152,7 @@ def _cleaning() -> None:
         if (session := cleaning.checked()) is None:
             return
         now = session.state
-        truth = LabelScores.of_cleaning(now).against_truth(now.options.cutoff)
-        st.markdown(f"{suspects_sentence(now)} {truth}")
+        st.markdown(f"{suspects_sentence(now)} {truth_sentence(now)}")
         own_data.examples(now, example_strips.SIZE)
         with st.container(horizontal=True):
             navigation.link("review", "Review the suspects")

@@ -53,12 +53,8 @@ def _next_step(now: State) -> tuple[str, str, str, str]:
     if has_fault.any() and not now.review.steps:
         return "classes", "look at the classes", escape(now.classes["note"][has_fault].iloc[0]), "queue"
     if not progress.looked_at:
-        return (
-            "review",
-            "start the review",
-            "You see the most doubtful samples first, and are told when you can stop.",
-            "queue",
-        )
+        why = "You see the most doubtful samples first, and are told when you can stop."
+        return "review", "start the review", why, "queue"
     if not progress.may_stop:
         return "review", "go on with the review", str(progress), "queue"
     if len(now.undecided_copies):
@@ -71,24 +67,20 @@ def _next_step(now: State) -> tuple[str, str, str, str]:
 
 
 def _figures(now: State) -> None:
-    counts, is_leak = now.counts, now.evidence.flaws.leaks[now.undecided_copies] != ""
+    counts, flaws, progress = now.counts, now.evidence.flaws, now.progress
+    (spare, leaks), unusable = flaws.count_surplus(now.undecided_copies), len(now.undecided_unusable)
     cards = {
         "Suspects": (counts.suspects, counts.waiting, "Labels that are more likely wrong than right."),
-        "Spare copies": (counts.spare_copies, (~is_leak).sum(), "All but the best within a class."),
-        "Unusable": (
-            counts.unusable,
-            len(now.undecided_unusable),
-            "Blank, tiny, dark, blurred or a placeholder.",
-        ),
+        "Spare copies": (counts.spare_copies, spare, "All but the best within a class."),
+        "Unusable": (counts.unusable, unusable, "Blank, tiny, dark, blurred or a placeholder."),
     }
     if counts.leaks or now.evidence.dataset.test_mask.any():
-        cards["Leaks"] = counts.leaks, is_leak.sum(), "Samples with a copy in the test or validation set."
+        cards["Leaks"] = counts.leaks, leaks, "Samples with a copy in the test or validation set."
     with st.container(horizontal=True):
         for title, (found, waiting, meaning) in cards.items():
             _card(title, found, f"{waiting:,} without a decision" if found else "none found", meaning)
-        progress = now.progress
         _card("Reviewed", progress.looked_at, f"{progress.found:,} bad", "Samples that a person has decided.")
-    st.caption(f"Decisions so far: {tally(counts.by_person)}. {copies_sentence(now.evidence.flaws.by_scope)}")
+    st.caption(f"Decisions so far: {tally(counts.by_person)}. {copies_sentence(flaws.by_scope)}")
 
 
 def _card(title: str, number: int, detail: str, meaning: str) -> None:

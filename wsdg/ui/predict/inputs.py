@@ -129,8 +129,8 @@ def _read(uploads: list[tuple[str, bytes]], options: dict[str, Any], is_local: b
             f"This model needs the encoder '{name}', which a shared server does not offer. "
             "Use it on your own machine."
         )
-    others = {key: value for key, value in options.items() if key not in ("encoder", "labelled")}
-    return load(uploads, name, labelled=False, **others)
+    options = {**options, "encoder": name, "labelled": False}
+    return load(uploads, **options)
 
 
 def _load_samples(model: Classifier, files: list[Any]) -> None:

@@ -9,7 +9,6 @@ import streamlit as st
 from wsdg.cleaning.review.decisions import Decision
 from wsdg.cleaning.training_with_decisions import overruled, training_data
 from wsdg.data.dataset import NO_LABEL, Dataset
-from wsdg.models.base import Classifier
 from wsdg.store.added_samples import OWN_PHOTOS, is_added
 from wsdg.support.arrays import Array
 from wsdg.support.wording import count, some
@@ -69,11 +68,7 @@ def _distance(rank: float, predictions: Predictions, labels: Array) -> None:
     st.subheader(
         f"How your {count(len(predictions.ids), 'photo')} differ from the training data", anchor=False
     )
-    seen = {
-        *np.where(
-            labels == NO_LABEL, np.where(predictions.unfamiliar, NO_LABEL, predictions.predicted), labels
-        )
-    }
+    seen = {*labels, *predictions.predicted[(labels == NO_LABEL) & ~predictions.unfamiliar]}
     lacking = [name for name in predictions.classes.tolist() if name not in seen]
     chance = min(0.98 / np.sqrt(len(predictions.ids)), 0.5)  # the 95% range of a median's rank
     lines = [
@@ -99,8 +94,8 @@ def _measure(
     )
     if len(ids) < min(FIRST_MEASURED, len(is_measured)):
         st.caption(
-            "The other photos are not measured on, because they look like copies or versions of pictures "
-            "that are in the data already."
+            f"Only {len(ids):,} of your {len(is_measured):,} photos are used for measuring. The others look "
+            "like copies or edited versions of pictures that are in the data already."
         )
     gallery(data, ids, key="photos to measure", per_page=30)
     if not (labels[is_measured] != NO_LABEL).any():
@@ -111,15 +106,12 @@ def _measure(
         if not is_improved:
             _accuracy(predictions, None, labels, is_measured)
         elif (model := training.final_model()) is not None:
-            _accuracy(_predictions(model, data, predictions), predictions, labels, is_measured)
+            improved = state.cached(partial(predictions_of, model, data, data.rows_of(predictions.ids)))
+            _accuracy(improved, predictions, labels, is_measured)
         if not is_done.all():
             st.caption(f"{(~is_done).sum():,} left. Label all: skipping hard ones inflates the accuracy.")
         elif dropped := int((labels[is_measured] == NO_LABEL).sum()):
             st.caption(f"Not scored: {count(dropped, 'photo')} that you dropped.")
-
-
-def _predictions(model: Classifier, data: Dataset, like: Predictions) -> Predictions:
-    return state.cached(partial(predictions_of, model, data, data.rows_of(like.ids)))
 
 
 def _accuracy(

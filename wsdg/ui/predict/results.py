@@ -131,13 +131,8 @@ def _pictures(samples: Dataset, predictions: Predictions, order: Array) -> None:
 
     mistakes = predictions.mistakes
     colours = np.where(mistakes | predictions.unfamiliar, DROPPED, NEUTRAL)[order]
-    gallery(
-        samples,
-        predictions.ids[order],
-        captions=[*map(caption, order)],
-        colours=colours,
-        key="predict pictures",
-    )
+    captions = [caption(row) for row in order]
+    gallery(samples, predictions.ids[order], captions=captions, colours=colours, key="predict pictures")
 
 
 def _in_detail(predictor: Predictor, samples: Dataset, predictions: Predictions, order: Array) -> None:
@@ -158,12 +153,7 @@ def _in_detail(predictor: Predictor, samples: Dataset, predictions: Predictions,
                 strips(samples, [Strip(predictions.ids[[row]])], key=f"predict sample {slot}", size=128)
         with card.container(width=150, gap=None):
             votes = [domain_of[sample] for sample in neighbours.ids.tolist() if sample in domain_of]
-            domain = (
-                (mode(votes) if votes else None)
-                if predictions.domains is None
-                else int(predictions.domains[row])
-            )
-            _verdict(predictions, row, domain)
+            _verdict(predictions, row, votes if predictions.domains is None else [predictions.domains[row]])
         with card.container(width=250):
             _scores(predictions, row, colours, key=f"predict scores {slot}")
         strip = Strip(neighbours.ids, neighbours.labels, [colours.get(c, NEUTRAL) for c in neighbours.labels])
@@ -211,13 +201,15 @@ def _domains_by_id() -> dict[str, int]:
     return {} if domains is None else dict(zip(samples.ids.tolist(), domains.labels.tolist(), strict=True))
 
 
-def _verdict(predictions: Predictions, row: int, domain: int | None) -> None:
+def _verdict(predictions: Predictions, row: int, domains: list[int]) -> None:
+    """A sample's predicted class, and the commonest of these ``domains``."""
     st.markdown(f"#### {escape(predictions.predicted[row])}", anchors=False)
     if predictions.unfamiliar[row]:
         st.badge("Unfamiliar", color="orange", help="Unlike the training data: it may be none of these.")
     if predictions.mistakes[row]:
         st.markdown(f':color[labelled {escape(predictions.labels[row])}]{{foreground="{DROPPED}"}}')
-    if domain is not None:
+    if domains:
+        domain = int(mode(domains))
         st.markdown(f':color[●]{{foreground="{domain_colour(domain)}"}} {domain_name(domain)}')
     if not np.isnan(predictions.familiarity[row]):
         st.caption(f"Familiarity {predictions.familiarity[row]:.2f}")
@@ -225,14 +217,8 @@ def _verdict(predictions: Predictions, row: int, domain: int | None) -> None:
 
 
 def _scores(predictions: Predictions, row: int, colours: dict[str, str], key: str) -> None:
-    span = (
-        (0.0, 1.0)
-        if predictions.are_probabilities
-        else (float(predictions.scores[row].min()), float(predictions.scores.max()))
-    )
-    form = ".0%" if predictions.are_probabilities else ".2f"
-    st.plotly_chart(
-        scores_figure(predictions.classes, predictions.scores[row], colours, span, form),
-        key=key,
-        config={"staticPlot": True},
-    )
+    scores, span, form = predictions.scores[row], (0.0, 1.0), ".0%"
+    if not predictions.are_probabilities:
+        span, form = (float(scores.min()), float(predictions.scores.max())), ".2f"
+    figure = scores_figure(predictions.classes, scores, colours, span, form)
+    st.plotly_chart(figure, key=key, config={"staticPlot": True})

@@ -50,15 +50,15 @@ def show() -> None:
     start = _decisions_at_start(data, is_unlabelled)
     if (model := training.final_model(start)) is None:
         return
-    was_sorted = overruled(data, start)
-    _status(int(is_unlabelled.sum()))
+    was_sorted, waiting = overruled(data, start), n_waiting()
+    _status(waiting, int(is_unlabelled.sum()))
     if len(rows := np.flatnonzero(is_unlabelled & ~was_sorted)):
         predictions = state.cached(partial(predictions_of, model, data, rows))
         _groups(data, predictions)
         with st.container(horizontal=True, vertical_alignment="center"):
             name = file_name(data.name, "predictions", ending=".csv")
             download_button("Predictions (CSV)", lambda: csv_text(predictions.table()), name)
-            if n_waiting() and start != training.current_decisions():
+            if waiting and start != training.current_decisions():
                 st.button("Suggest again, with what I have sorted", on_click=_start_again)
             adding.remove_button(TO_SORT)
     if (earlier := is_unlabelled & was_sorted).any():
@@ -80,8 +80,8 @@ def _start_again() -> None:
     st.session_state.pop(_START, None)
 
 
-def _status(total: int) -> None:
-    if waiting := n_waiting():
+def _status(waiting: int, total: int) -> None:
+    if waiting:
         st.markdown(f"**{waiting:,} of {count(total, 'unlabelled sample')} left to sort.** {KEYS}")
     else:
         where = "Those with a class are in the training data and the export."
@@ -89,39 +89,32 @@ def _status(total: int) -> None:
 
 
 def _groups(data: Dataset, predictions: Predictions) -> None:
-    order = predictions.most_doubtful_first
-    sure = (
-        f"at least {CONFIDENT:.0%} sure"
-        if predictions.are_probabilities
-        else "surer of these than of the others"
-    )
-    if len(rows := order[predictions.confident[order]]):
-        suggested = dict(
-            zip(predictions.ids[rows].tolist(), predictions.predicted[rows].tolist(), strict=True)
-        )
-        left = len(suggested.keys() - _settled())
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader(f"Confident: {len(rows):,}", anchor=False, width="content")
-            label = f"Accept these {left:,}" if left == len(rows) else f"Accept the other {left:,}"
-            accept = partial(_accept, suggested)
-            st.button(label if left else "Done", "accept", type="primary", on_click=accept, disabled=not left)
-        st.caption(f"The model is {sure}. The least sure come first, so check those before you accept.")
-        suggestions_gallery(data, predictions, rows, "sort confident")
+    order, is_unfamiliar = predictions.most_doubtful_first, predictions.unfamiliar
+    sure = "surer of these than of the others"
+    if predictions.are_probabilities:
+        sure = f"at least {CONFIDENT:.0%} sure"
+    check = "The least sure come first, so check those before you accept."
     groups = {
-        "Doubtful": (
-            ~predictions.confident & ~predictions.unfamiliar,
-            "The model hesitates between classes.",
-        ),
-        "Unfamiliar": (
-            predictions.unfamiliar,
-            "Unlike the training data. These may show none of the classes.",
-        ),
+        "Confident": (predictions.confident, f"The model is {sure}. {check}"),
+        "Doubtful": (~predictions.confident & ~is_unfamiliar, "The model is unsure between classes."),
+        "Unfamiliar": (is_unfamiliar, "Unlike the training data. These may show none of the classes."),
     }
     for title, (is_member, meaning) in groups.items():
         if len(rows := order[is_member[order]]):
-            st.subheader(f"{title}: {len(rows):,}", anchor=False)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.subheader(f"{title}: {len(rows):,}", anchor=False, width="content")
+                if title == "Confident":
+                    _accept_button(predictions, rows)
             st.caption(meaning)
             suggestions_gallery(data, predictions, rows, f"sort {title}")
+
+
+def _accept_button(predictions: Predictions, rows: Array) -> None:
+    suggested = dict(zip(predictions.ids[rows].tolist(), predictions.predicted[rows].tolist(), strict=True))
+    left = len(suggested.keys() - _settled())
+    label = f"Accept these {left:,}" if left == len(rows) else f"Accept the other {left:,}"
+    accept = partial(_accept, suggested)
+    st.button(label if left else "Done", "accept", type="primary", on_click=accept, disabled=not left)
 
 
 def suggestions_gallery(data: Dataset, predictions: Predictions, rows: Array, key: str) -> None:
