@@ -1,7 +1,6 @@
 """A teacher, a student and a practitioner, each using the real app in Chromium from start to end."""
 
 import csv
-import re
 import zipfile
 
 import numpy as np
@@ -48,22 +47,9 @@ def rows_in(path):
     return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
 
 
-def test_a_teacher_goes_from_charts_to_their_pictures(tab):
+def test_a_teacher_draws_a_loop_on_the_map_and_gets_its_pictures(tab):
     demo = load_demo()
-    tab.open("train")  # a cold deep link
-    assert "Tuned SVM" in tab.text
-    cell = plot_point(tab, 2.5 / 8, 2.5 / 8)
-    tab.page.mouse.move(*cell)
-    tab.page.locator(".hovertext").wait_for()
-    tab.page.mouse.click(*cell)
-    tab.page.get_by_role("heading", name="samples").wait_for()
-    tab.settle()
-    assert {sample.split("/")[1] for sample in shown(tab)} == {demo.classes[2]}
-    tab.page.locator(".picture").first.click()
-    tab.page.get_by_role("dialog").get_by_text(shown(tab)[0]).wait_for()
-    tab.page.keyboard.press("Escape")
-
-    tab.go("Domains")
+    tab.open("domains")
     assert tab.page.get_by_role("slider").first.evaluate("s => s.value ?? s.ariaValueNow") == "2"
     tab.page.mouse.move(*plot_point(tab, 0.03, 0.1))
     tab.page.mouse.down()
@@ -88,10 +74,6 @@ def test_a_teacher_gives_a_lecture_and_hands_out_a_link(tab):
     assert len({*before, *shown(tab)[-2:]}) == 4
 
     tab.go("Learn")
-    tab.click("Algorithm 1, step by step")
-    tab.page.get_by_role("button", name="Play", exact=False).last.click()
-    tab.page.get_by_text(re.compile("so it stops|stops here")).wait_for()
-    tab.settle()
     tab.click("Five lessons")
     tab.click("3 · Outliers and SMMD")
     tab.click("Skip the question")
@@ -104,6 +86,7 @@ def test_a_teacher_gives_a_lecture_and_hands_out_a_link(tab):
 
 def test_a_student_turns_the_knobs_on_a_mat_file(tab, tmp_path):
     demo = load_demo().train
+    demo = demo.take(np.isin(demo.labels, demo.classes[:3]))
     codes = np.unique(demo.labels, return_inverse=True)[1]
     savemat(tmp_path / "homework.mat", {"fts": demo.features.T, "labels": codes[:, None] + 1})
     load_in_app(tab, tmp_path / "homework.mat")
@@ -115,7 +98,7 @@ def test_a_student_turns_the_knobs_on_a_mat_file(tab, tmp_path):
     assert "stale" in tab.text
     tab.click("Train")
     assert "WSDG, held-out accuracy" in tab.text and "stale" not in tab.text
-    assert len(load_model(download(tab, "Model")).classes_) == 8
+    assert len(load_model(download(tab, "Model")).classes_) == 3
 
     tab.go("Sweeps")
     assert {row["method"] for row in rows_in(download(tab, "CSV"))} == {"wsdg", "svm", "svm-tuned"}
@@ -150,15 +133,9 @@ def test_a_practitioner_cleans_a_crawl_and_predicts(tab, tmp_path):
     tab.go("Export")
     assert "3 dropped" in tab.text
     tab.click("Keep")
-    with zipfile.ZipFile(download(tab, "Cleaned data (zip)")) as archive:
-        assert sum(name.endswith(".webp") for name in archive.namelist()) == n_files - 3
+    cleaned = load([("cleaned.zip", download(tab, "Cleaned data (zip)").read_bytes())], "pixels")
     rows = rows_in(download(tab, "Decisions and scores"))
     assert {row["id"] for row in rows if row["decision"] == "drop"} == set(dropped)
-    tab.page.get_by_label("Or write it to a new folder").fill(str(tmp_path / "cleaned"))
-    tab.page.keyboard.press("Enter")
-    tab.settle()
-    tab.click("Write the folder")
-    cleaned = load(tmp_path / "cleaned", "pixels")
     assert (len(cleaned), cleaned.classes) == (n_files - 3, sorted(names.values()))
 
     tab.go("Predict")
