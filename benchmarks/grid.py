@@ -42,6 +42,7 @@ def checked_workspace(size: int) -> Workspace:
     data = Dataset(ids, rng.random((size, WIDTH), dtype=np.float32), labels)
     quality, empty = rng.random(size) ** 0.3, np.full(size, "", dtype=object)
     verdicts: Any = SimpleNamespace(samples=data, quality=quality, suggested_labels=labels, names=False)
+    verdicts.lacks_names = False
     verdicts.reasons, verdicts.signals = np.where(quality < 0.5, "off-topic", ""), rng.random((size, 4))
     same = [np.array([row, row + CLASSES]) for row in range(size // 100) if row // CLASSES % 2 == 0]
     alike = [Group(str(labels[rows[0]]), rows) for rows in groups(np.arange(size) % (12 * CLASSES))]

@@ -17,6 +17,7 @@ from wsdg.cleaning.review.decisions import DROP, KEEP, Decision, Review, Step
 from wsdg.readers.media import SourceMedia
 from wsdg.store.journal import read_journal
 from wsdg.store.workspace import Workspace
+from wsdg.ui.session.server import SAVE_EVERY_SECONDS
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)
@@ -37,7 +38,7 @@ def log(server, tab):
 
     def read():
         tab.settle()
-        time.sleep(0.5)
+        time.sleep(SAVE_EVERY_SECONDS)  # and settling has waited longer than that already
         paths = set(server.home.rglob("decisions.jsonl")) - earlier
         return read_journal(max(paths, key=lambda path: path.stat().st_mtime))[0] if paths else Review()
 
@@ -67,8 +68,9 @@ def button(tab, name):
 
 def next_screen(tab):
     expect(button(tab, "show the next")).to_be_enabled()
+    card = tab.page.locator(CARD).first.element_handle()
     press(tab, "Enter")
-    tab.settle()
+    tab.page.wait_for_function("card => !card.isConnected", arg=card)
 
 
 def search(tab, text):
@@ -336,7 +338,9 @@ def test_ticks_outlast_pages_but_not_their_view_and_typing_filters_on_the_server
     assert shown(review, ".selected") == ticked
     expect(page.get_by_role("toolbar")).to_contain_text("5 selected1 not on this page")
 
+    page.locator(".gallery").evaluate("grid => (grid.hidden = true)")  # then its removal changes no size
     review.click("Groups")
+    expect(page.locator(".strip").first).to_be_visible()
     expect(page.get_by_role("toolbar")).to_be_hidden()
     example = ringed(review)
     press(review, "s")
@@ -378,7 +382,7 @@ def test_a_click_at_a_confusion_cells_corner_marks_it_and_its_pictures_can_be_de
     assert all(source.startswith("data:image/") for source in sources)  # no address for others to open
 
 
-def test_only_clips_get_a_play_badge_and_long_class_names_can_be_told_apart(tab, tmp_path):
+def test_only_clips_get_a_play_badge_and_odd_class_names_stay_readable(tab, tmp_path):
     demo = load_demo().train
     data = demo.take(np.concatenate([np.flatnonzero(demo.labels == name)[:4] for name in ("bird", "fruit")]))
     files = {sample: partial(demo.media.original, sample) for sample in data.ids}
@@ -386,7 +390,7 @@ def test_only_clips_get_a_play_badge_and_long_class_names_can_be_told_apart(tab,
     data = replace(
         data,
         labels=np.array(
-            [f"a photograph or a drawing of a {name}, as the search returned it" for name in data.labels]
+            [f"\u202ea photo or a drawing of a {name}, as the search returned it" for name in data.labels]
         ),
         media=SourceMedia(files, {sample: demo.media.thumbnail(sample) for sample in data.ids}),
         encoder=f"frames:{demo.encoder}",
@@ -397,3 +401,6 @@ def test_only_clips_get_a_play_badge_and_long_class_names_can_be_told_apart(tab,
     assert shown(tab, ".card:has(.play)") == [data.ids[0]] and len(shown(tab)) == 8
     names = tab.page.locator(".card .name").all_inner_texts()
     assert sorted("bird" in name for name in names) == [False] * 4 + [True] * 4 and max(map(len, names)) <= 34
+    press(tab, "Space")
+    heading = tab.page.locator(".viewer h2").inner_text()
+    assert heading.startswith("a photo") and "\u202e" not in "".join(names)  # it would reverse the text

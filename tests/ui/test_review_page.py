@@ -70,6 +70,15 @@ def test_groups_have_the_tables_numbers():
     assert {int(s["title"].split()[1].rstrip(",")): set(s["ids"]) for s in shown} == numbers.to_dict()
 
 
+def test_the_groups_are_listed_again_for_a_new_cutoff_but_not_for_a_decision():
+    app = open_page("review", table(), settings={"review.view": "groups"})
+    first = grids(app)[0]["name"]
+    session(app).decide("row0", "keep")
+    assert grids(settle(app))[0]["name"] == first
+    app.slider(key="outliers.quality.cutoff").set_value(0.0)
+    assert grids(settle(app))[0]["name"] != first
+
+
 def test_an_unedited_table_revives_nothing_and_leaves_the_queue():
     app = open_page("review", table(), settings=MERGE)
     session(app).decide("row5", "drop")
@@ -89,6 +98,17 @@ def test_the_rows_that_a_colleague_left_alone_do_not_override_the_choices_on_exp
     upload(app, "A colleague", "v.csv", csv_text(theirs).encode())
     button(app, "Add these decisions").click()
     assert set(data.ids) - set(session(settle(app)).cleaned.ids) == {"row2", "row5"}
+
+
+def test_the_models_rows_in_a_colleagues_table_apply_only_if_asked_for():
+    theirs = wsdg.clean(table(), relabel=False)
+    theirs.decide("row5", "drop")
+    app = open_page("review", table(), settings=MERGE | {"export.suspects": "keep"})
+    upload(app, "A colleague", "v.csv", csv_text(theirs.table()).encode())
+    assert "71 samples" in app.checkbox[0].label and not app.checkbox[0].value
+    button(settle(app.checkbox[0].check().run()), "Add these decisions").click()
+    assert set(table().ids) - set(session(settle(app)).cleaned.ids) == {"row0", "row5", "row24", "row48"}
+    assert session(app).reviewed == {"row5": DROP}
 
 
 def test_a_colleagues_project_is_compared_first_and_its_conflicts_come_to_the_grid():

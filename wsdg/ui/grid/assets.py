@@ -10,8 +10,12 @@ import streamlit as st
 from wsdg.ui.streamlit_internals import SELECTORS
 
 _WEB = Path(__file__).with_name("web")
-_FILES = {path.name: path.read_text(encoding="utf-8") for path in sorted(_WEB.rglob("*.*"))}
+# In the order of the cascade.
+_STYLES = ("controls", "toolbar", "cards", "tiles", "rows", "queue", "layers", "viewer")
+_CSS = "".join((_WEB / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in _STYLES)
+_FILES = {path.name: path.read_text(encoding="utf-8") for path in sorted(_WEB.glob("*.js"))}
 _FILES["selectors.js"] = f"export default {json.dumps(SELECTORS)};"
+_FILES["styles.js"] = f"export default {json.dumps(_CSS)};"
 # Streamlit sends a component's code with every use, so each use is only this, and the rest travels once.
 _STUB = """export default async (component) => {
   (await (window.wsdgGrid ??= Promise.withResolvers()).promise).%s(component);

@@ -1,12 +1,12 @@
 """One sample's picture, and what the enlarged view shows beside it."""
 
-import base64
 from io import BytesIO
 from typing import Any
 
 import numpy as np
 
 from wsdg.data.dataset import Dataset
+from wsdg.exports.markup import data_url
 from wsdg.features.encoders import for_clips
 from wsdg.features.extraction import is_clip
 from wsdg.features.pictures.images import open_image
@@ -20,13 +20,12 @@ _COPY_COSINE = 0.995
 
 
 def thumbnail(data: Dataset, sample: str) -> dict[str, Any]:
-    """The small picture as an address, and whether it stands for a clip."""
+    """The small picture as a data URL, and whether it stands for a clip."""
     if data.media is None or not (content := data.media.thumbnail(sample)):
         return {}
     # Pictures and clips can share a data set, and only the file tells which is which.
     original = data.media.original(sample) if for_clips(data.encoder) else None
-    kind = "webp" if content.startswith(b"RIFF") else "jpeg"
-    return {"address": _address(content, f"image/{kind}"), "isClip": bool(original and is_clip(original))}
+    return {"address": data_url(content), "isClip": bool(original and is_clip(original))}
 
 
 def details(table: SampleTable, sample: str) -> dict[str, Any]:
@@ -46,7 +45,7 @@ def details(table: SampleTable, sample: str) -> dict[str, Any]:
         return found | {"problem": "The file is no longer available, so this is its thumbnail."}
     try:
         if is_clip(content):
-            return found | {"clip": _address(*playable(content))}
+            return found | {"clip": data_url(*playable(content))}
         return found | {"picture": _large(content)}
     except WSDGError as error:
         return found | {"problem": f"This file cannot be shown: {error}"}
@@ -56,11 +55,7 @@ def _large(content: bytes) -> str:
     image, buffer = open_image(content, at_least=_LARGE_SIDE // 2), BytesIO()
     image.thumbnail((_LARGE_SIDE, _LARGE_SIDE))
     image.save(buffer, "JPEG", quality=88)
-    return _address(buffer.getvalue(), "image/jpeg")
-
-
-def _address(content: bytes, kind: str) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+    return data_url(buffer.getvalue())
 
 
 def _nearest_trusted(table: SampleTable, row: int) -> list[tuple[str, list[dict[str, Any]]]]:

@@ -5,12 +5,13 @@ it is drawn. A page only says which samples to show: ``web/`` draws them, and :m
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 import streamlit as st
 
+from wsdg.cleaning.state import State
 from wsdg.data.dataset import Dataset
 from wsdg.support.wording import count
 from wsdg.ui import navigation
@@ -19,7 +20,7 @@ from wsdg.ui.grid.listing import Listing, Strip, Texts
 from wsdg.ui.grid.sample_table import SampleTable
 from wsdg.ui.session import cleaning
 
-__all__ = ["Strip", "gallery", "pager", "review_queue", "strips"]
+__all__ = ["Strip", "findings_strips", "gallery", "pager", "review_queue", "strips"]
 
 _SMALLEST, _SCREEN = 96, 12
 
@@ -63,16 +64,11 @@ def review_queue(*, key: str, query: Mapping[str, Any], next_page: str) -> None:
     The session must be checked. ``query`` has the filters to start with, as ``newQuery`` in
     ``web/gallery.js`` names them. ``next_page`` names the page that is offered once the visitor can stop.
     """
-    grids = channel.current().current_grids()
-    look = {
-        "per_page": 56,
-        "screen": _SCREEN,
-        "is_main": True,
-        "order": "Most doubtful first",
-        "query": {"verdict": "queue", **query},
-    }
-    look |= {"layout": "gallery", "next": navigation.title_of(next_page), "samples": len(grids.table.data)}
-    if _mount(key, "review", Listing(grids.table), look).get("next"):
+    table = channel.current().current_grids().table
+    look = {"layout": "gallery", "per_page": 56, "is_main": True, "order": "Most doubtful first"}
+    look |= {"screen": _SCREEN, "query": {"verdict": "queue", **query}}
+    look |= {"next": navigation.title_of(next_page), "samples": len(table.data)}
+    if _mount(key, table, "review", lambda: Listing(table), look).get("next"):
         navigation.switch(next_page)
 
 
@@ -85,22 +81,32 @@ def strips(
     layout: Literal["grid", "single", "pairs", "packed"] = "grid",
     per_page: int = 100,
     is_main: bool = False,
-    acts_on_strips: bool = False,
     shows_reasons: bool = True,
     hint: str = "",
 ) -> None:
     """Show strips: each wrapping as a ``grid``, on a ``single`` line, such lines in ``pairs``, or ``packed``.
 
     A strip may hold any number of samples; what does not fit is a click away. ``size`` is the pictures' width
-    while the visitor's setting is the usual 160 pixels, and follows it. ``acts_on_strips`` gives each strip
-    buttons that decide all of it, and puts the finished strips last. ``is_main`` adds a line with the
+    while the visitor's setting is the usual 160 pixels, and follows it. ``is_main`` adds a line with the
     ``hint`` and the size's control. The cleaning's reasons are about the labels as loaded, so a page that
     shows other labels turns ``shows_reasons`` off.
     """
-    look = {"per_page": per_page, "is_main": is_main, "acts_on_strips": acts_on_strips, "hint": hint}
-    look |= {"shows_reasons": shows_reasons}
-    look |= {"total": len(rows), "longest": max((len(strip.ids) for strip in rows), default=0)}
+    look = {"per_page": per_page, "is_main": is_main, "hint": hint, "shows_reasons": shows_reasons}
     _draw(dataset, rows, key, None, layout=layout, size=max(size, _SMALLEST), **look)
+
+
+def findings_strips(now: State, make: Callable[[State], list[Strip]], *, key: str, **look: Any) -> None:
+    """A page's main :func:`strips`, of findings that no decision changes, such as the groups.
+
+    They may hold every sample, so they are made once for each result of the checks, and not at each run.
+    ``acts_on_strips`` gives each strip buttons that decide all of it, and puts the finished strips last.
+    """
+    with channel.current().lock:
+        table = channel.current().current_grids().table
+        table.follow_state(now)
+        assert table.findings is not None
+        name = f"{key} {table.findings.key}"
+    _mount(key, table, name, lambda: Listing(table, make(now)), {"is_main": True, **look})
 
 
 def pager(ids: Texts, per_page: int, *, key: str, nouns: tuple[str, str] = ("sample", "samples")) -> slice:
@@ -130,7 +136,7 @@ def _draw(dataset: Dataset, rows: Sequence[Strip], key: str, suggestions: Texts 
     if not _is_part_of(table.data, dataset, rows):
         table = SampleTable(dataset, is_own=False)
     name = _hash(suggestions, *(column for strip in rows for column in vars(strip).values()))
-    _mount(key, name, Listing(table, rows, suggestions), look)
+    _mount(key, table, name, lambda: Listing(table, rows, suggestions), look)
 
 
 def _is_part_of(loaded: Dataset, dataset: Dataset, rows: Sequence[Strip]) -> bool:
@@ -146,13 +152,16 @@ def _is_part_of(loaded: Dataset, dataset: Dataset, rows: Sequence[Strip]) -> boo
     )
 
 
-def _mount(key: str, name: str, listing: Listing, look: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Register a listing, and place the component that asks for its cards. The samples stay here."""
-    table, grids = listing.table, channel.current().current_grids()
+def _mount(
+    key: str, table: SampleTable, name: str, make: Callable[[], Listing], look: Mapping[str, Any]
+) -> Mapping[str, Any]:
+    """Make a listing unless one has this name, and place the component that asks for its cards."""
+    grids = channel.current().current_grids()
     source = grids.source if table.is_own else f"{table.data.digest} {id(table.data.media)}"
     name = f"{source} {name}"
-    grids.listings.get(name, lambda: listing)
+    sizes = [len(strip.ids) for strip in grids.listings.get(name, make).strips]
     about = {"key": key, "name": name, "source": source, "is_own": table.is_own}
+    about |= {"total": len(sizes), "longest": max(sizes, default=0)}
     # The browser never reads the cut-off, but any change of this data makes it ask for its cards again.
     about |= {"has_pictures": table.data.media is not None, "cutoff": cleaning.current().options.cutoff}
     key = f"gallery {key}".replace("__", "_ _")

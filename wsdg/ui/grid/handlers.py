@@ -12,6 +12,7 @@ from wsdg.data.dataset import Dataset
 from wsdg.similarity import words
 from wsdg.support.errors import DataError
 from wsdg.support.memo import Memo
+from wsdg.support.wording import count
 from wsdg.ui.grid import details, queue, steps
 from wsdg.ui.grid.listing import WORDS_JOB, Listing, Matches, word_scores
 from wsdg.ui.grid.sample_table import SampleTable
@@ -108,6 +109,9 @@ class Grids:
             total, shown = len(strip.ids), min(most, len(strip.ids))
             places = np.linspace(0, total - 1, shown).round().astype(int) if are_groups else np.arange(shown)
             head = {"at": at, "title": str(strip.title), "note": strip.note, "total": total}
+            if are_groups and not strip.note:  # made here, as each decision can change the suspects
+                suspects = int(listing.table.passes("suspect", matches.rows).sum())
+                head["note"] = f"{count(total, 'sample')}, {count(suspects, 'suspect')}"
             strips.append(head | {"cards": matches.cards(places), "counts": matches.counts()})
         return listing.about() | {"strips": strips, "total": len(order)}
 

@@ -145,24 +145,21 @@ class Matches:
                 rows = rows[facet.equals(wanted[name])[rows]]
         return menus
 
-    def suggestion(self, place: int) -> str:
-        """The class that the page, or else the cleaning, suggests for a sample."""
+    def suggestions(self, places: Array) -> list[str]:
+        """The classes that the page, or else the cleaning, suggests for these samples."""
         if self.strip and self.listing.suggestions is not None:
-            return str(self.listing.suggestions[place])
-        return self.table.findings.advice[self.rows[place]] if self.table.findings else ""
+            return np.asarray(self.listing.suggestions)[places].tolist()
+        found = self.table.findings
+        return found.advice.texts(self.rows[places]) if found else [""] * len(places)
 
     def cards(self, places: Array) -> list[dict[str, Any]]:
         """The cards of these places, with what the page has said about each."""
         cards, strip = [], self.strip or Strip(())
-        for place in places.tolist():
-            card = self.table.card(self.rows[place]) | {"advice": self.suggestion(place)}
-            if strip.captions is not None:
-                card["caption"] = str(strip.captions[place])
-            if strip.colours is not None:
-                card["colour"] = str(
-                    strip.colours if isinstance(strip.colours, str) else strip.colours[place]
-                )
-            cards.append(card)
+        for place, advice in zip(places.tolist(), self.suggestions(places), strict=True):
+            cards.append(card := self.table.card(self.rows[place], advice))
+            for name, texts in (("caption", strip.captions), ("colour", strip.colours)):
+                if texts is not None:
+                    card[name] = texts if isinstance(texts, str) else str(texts[place])
         return cards
 
 

@@ -44,7 +44,7 @@ def _group(table: SampleTable, found: Findings, shown: list[int], is_open: Array
     """
     groups = found.facets["Group"]
     for number, on_screen in Counter(groups.codes[shown].tolist()).most_common():
-        group = found.state.groups[number - 1]
+        group = found.groups[number - 1]
         members = found.rows[group.rows]
         rows, actions = members[is_open[members]], table.actions[members]
         if on_screen < _LEAST_ON_SCREEN or len(rows) - on_screen < _LEAST_ELSEWHERE or group.name == STRAYS:

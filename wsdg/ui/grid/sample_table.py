@@ -1,4 +1,4 @@
-"""The columns by which the grid filters, sorts and captions the samples of one data set. They stay here."""
+"""The columns by which the grid filters, sorts and captions the samples of one data set."""
 
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from wsdg.cleaning.review.decisions import Review, Step
+from wsdg.cleaning.review.decisions import DROP, KEEP, Decision, Review, new_key, resolved
 from wsdg.cleaning.state import State
 from wsdg.data.dataset import Dataset
 from wsdg.support.arrays import Array, unit_rows
@@ -33,6 +33,9 @@ class Column:
     def __getitem__(self, row: int) -> str:
         return self.names[self.codes[row]]
 
+    def texts(self, rows: Array) -> list[str]:
+        return [self.names[code] for code in self.codes[rows].tolist()]
+
     def equals(self, name: str) -> Array:
         return self.codes == (self.names.index(name) if name in self.names else -1)
 
@@ -45,30 +48,54 @@ def column(size: int, rows: Array, texts: Array) -> Column:
     return Column(["", *names], codes)
 
 
+def moved(label: str, name: str) -> Decision | None:
+    """The decision that puts a sample of this ``label`` in the class ``name``; None without a name."""
+    if not name:
+        return None
+    return KEEP if name == label else Decision("relabel", name)
+
+
+def meanings(label: str, advice: str, is_suspect: bool) -> dict[str, Decision | None]:
+    """What "keep" and "accept" decide about a sample; None where that would leave it without a class.
+
+    ``advice`` is the class that is suggested for it, if any. Keeping takes that only if there is no label.
+    Accepting always does, and otherwise drops a suspect and keeps any other sample.
+    """
+    accepted = DROP if is_suspect and not advice else moved(label, advice or label)
+    return {"keep": moved(label, label or advice), "accept": accepted}
+
+
 class Findings:
-    """What one state of the cleaning says of each row of the data. ``rows`` are the judged ones."""
+    """What one state of the cleaning says of each row of the data. ``rows`` are the judged ones.
+
+    What no decision changes is taken over from ``earlier``. ``key`` stays the same for as long as that is.
+    """
+
+    rows: Array
 
     def __init__(self, state: State, earlier: "Findings | None") -> None:
         data, scores, flaws = state.evidence.dataset, state.scores, state.evidence.flaws
         size, self.state = len(data), state
         if earlier is None:
+            self.key, self.groups = new_key(), state.groups
             rows, groups = data.rows_of(state.samples.ids.tolist()), np.zeros(size, dtype=np.int32)
             titles = [""]
-            for number, group in enumerate(state.groups, 1):
+            for number, group in enumerate(self.groups, 1):
                 groups[rows[group.rows]] = number
                 titles.append(group.title(number))
             faults = np.where((flaws.unusable == "") & (flaws.copy_of >= 0), "a spare copy", flaws.unusable)
             self.facets = {"Fault": column(size, rows, faults), "Group": Column(titles, groups)}
             self.flaws = column(size, rows, flaws.reasons)
         else:
+            self.key, self.groups = earlier.key, earlier.groups
             rows, self.facets, self.flaws = earlier.rows, dict(earlier.facets), earlier.flaws
-        self.rows: Array = rows
+        self.rows = rows
         self.quality, self.doubt = np.full(size, np.nan), np.full(size, -np.inf)
         self.quality[rows], self.doubt[rows] = scores.quality, scores.doubt
         suspects = np.flatnonzero(state.is_suspect)
         self.reasons = self.facets["Reason"] = column(size, rows[suspects], state.reasons[suspects])
-        moved = suspects[scores.suggested_labels[suspects] != state.samples.labels[suspects]]
-        self.advice = column(size, rows[moved], scores.suggested_labels[moved])
+        advised = suspects[scores.suggested_labels[suspects] != state.samples.labels[suspects]]
+        self.advice = column(size, rows[advised], scores.suggested_labels[advised])
         self.progress = state.progress
         _ = state.counts  # the page asks for these next, and then need not wait
 
@@ -90,7 +117,7 @@ class SampleTable:
         self.data, self.is_own = data, is_own
         self.actions = np.zeros(len(data), dtype=np.int8)
         self.findings: Findings | None = None
-        self._steps: dict[int, Step] = {}
+        self._review = Review()
         self._learning: Future[Findings] | None = None
         self._new: Sequence[str] = ()
         self.is_new = np.zeros(len(data), dtype=bool)
@@ -106,25 +133,22 @@ class SampleTable:
 
     def follow_review(self, review: Review) -> None:
         """Update the rows of the steps that were added or undone, and no others."""
-        old, new = self._steps, {id(step): step for step in review.steps}
+        if review is self._review:
+            return
+        old, new = ({id(step): step for step in each.steps} for each in (self._review, review))
         changed = [new.get(step) or old[step] for step in old.keys() ^ new.keys()]
-        for sample in {sample for step in changed for sample in step.decisions}:
-            if (row := self.data.positions.get(sample)) is None:
-                continue
-            action = ""
-            name = label = str(self.data.labels[row])
-            if sample in review.latest and review.latest[sample][1].source != "model":
-                made = review.latest[sample][0]
-                action, name = (
-                    "keep" if made.label and made.label == label else made.action,
-                    made.label or label,
-                )
-            if action == "relabel" or self.actions[row] == RELABELLED:
+        samples = {sample for step in changed for sample in step.decisions if sample in self.data.positions}
+        latest = {sample: review.latest[sample] for sample in samples if sample in review.latest}
+        made = resolved(self.data, {s: one for s, (one, step) in latest.items() if step.source != "model"})
+        for sample in samples:
+            row, one = self.data.positions[sample], made.get(sample)
+            if (one and one.label) or self.actions[row] == RELABELLED:
+                name = (one and one.label) or str(self.data.labels[row])
                 if name not in self.classes.names:
                     self.classes.names.append(name)
                 self.classes.codes[row] = self.classes.names.index(name)
-            self.actions[row] = ACTIONS.index(action)
-        self._steps = new
+            self.actions[row] = ACTIONS.index(one.action) if one else UNDECIDED
+        self._review = review
 
     def follow_state(self, state: State | None) -> None:
         """Bring the findings up to date: at once, or in the background if that would hold up the grid."""
@@ -206,15 +230,19 @@ class SampleTable:
             "quality": "" if np.isnan(quality) else f"{quality:.2f}",
         }
 
-    def card(self, row: int) -> dict[str, Any]:
-        """All that a card shows of a row."""
+    def card(self, row: int, advice: str | None = None) -> dict[str, Any]:
+        """All that a card shows of a row. ``advice`` takes the place of the cleaning's suggestion."""
         data, found = self.data, self.findings
-        card = {"id": str(data.ids[row]), "label": str(data.labels[row]), "isNew": bool(self.is_new[row])}
+        card: dict[str, Any] = {"id": str(data.ids[row]), "label": str(data.labels[row])}
+        card["isNew"] = bool(self.is_new[row])
         card["isTest"] = data.is_test is not None and bool(data.is_test[row])
         if data.texts is not None and data.media is None:
             card["text"] = str(data.texts[row])[:300]
         if found:
             card |= {"reason": found.reasons[row], "advice": found.advice[row], "flaw": found.flaws[row]}
+        card["advice"] = card.get("advice", "") if advice is None else advice
+        made = meanings(card["label"], card["advice"], bool(card.get("reason")))
+        card["meanings"] = {action: decision and vars(decision) for action, decision in made.items()}
         return card | self.changing(row)
 
     @cached_property

@@ -1,14 +1,15 @@
 """The steps of the review that the browser asks for: on the pictures on screen, or in bulk."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from wsdg.cleaning.review.decisions import DROP, KEEP, Decision, Step
+from wsdg.cleaning.review.decisions import DROP, Decision, Step
 from wsdg.support.wording import count, some
 from wsdg.ui.grid.listing import Matches
-from wsdg.ui.grid.sample_table import ACTIONS, DROPPED, RELABELLED, UNDECIDED, SampleTable
+from wsdg.ui.grid.sample_table import ACTIONS, DROPPED, UNDECIDED, SampleTable, meanings, moved
 from wsdg.ui.session import cleaning
 
 
@@ -34,26 +35,25 @@ def in_bulk(matches: Matches, request: Mapping[str, Any]) -> tuple[dict[str, Dec
 
     Also how many earlier decisions differ from it, which stay unless the request ``overwrites`` them, and
     how many samples are passed over because keeping them would leave them without a class.
-    ``decisionFor`` in ``web/actions.js`` applies the same rule to the samples on screen.
     """
     table, action, excepted = matches.table, request["action"], set(request["except"])
+
+    @cache
+    def decision_for(label: str, advice: str, is_suspect: bool) -> Decision | None:
+        others = {"drop": DROP, "relabel": moved(label, request["label"])}
+        return (meanings(label, advice, is_suspect) | others)[action]
+
     places = matches.still_passing(matches.places)
     rows, made, conflicts, unlabelled = matches.rows[places], {}, 0, 0
-    columns = places, rows, table.data.ids[rows], table.data.labels[rows], table.actions[rows]
-    for place, row, sample, label, before in zip(*(each.tolist() for each in columns), strict=True):
+    labels, are_suspects = table.data.labels[rows].tolist(), table.passes("suspect", rows).tolist()
+    decisions = map(decision_for, labels, matches.suggestions(places), are_suspects)
+    columns = table.data.ids[rows].tolist(), table.actions[rows].tolist(), table.classes.texts(rows)
+    for new, sample, before, name in zip(decisions, *columns, strict=True):
         if sample in excepted:
             continue
-        if action == "accept" or (action == "keep" and not label):
-            name = (
-                table.classes[row] if action == "keep" and before == RELABELLED else matches.suggestion(place)
-            )
-            is_dropped = not name and table.findings is not None and bool(table.findings.reasons[row])
-        else:
-            name, is_dropped = request["label"], action == "drop"
-        new = DROP if is_dropped else Decision("relabel", name) if name and name != label else KEEP
-        if new is KEEP and not label:
-            unlabelled += 1
-        elif ACTIONS[before] != new.action or (new.label and new.label != table.classes[row]):
+        if new is None:
+            unlabelled += not name
+        elif ACTIONS[before] != new.action or (new.label and new.label != name):
             conflicts += before != UNDECIDED
             if before == UNDECIDED or request["overwrites"]:
                 made[sample] = new

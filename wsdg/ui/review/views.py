@@ -8,7 +8,7 @@ from wsdg.figures.style import KEPT
 from wsdg.similarity.copies import copies_sentence
 from wsdg.support.wording import count
 from wsdg.ui import controls
-from wsdg.ui.grid.gallery import Strip, gallery, review_queue, strips
+from wsdg.ui.grid.gallery import Strip, findings_strips, gallery, review_queue
 from wsdg.ui.review import step_buttons
 from wsdg.views.cleaning_sentences import copy_nouns
 
@@ -27,38 +27,33 @@ def queue(now: State) -> None:
 
 def groups(now: State) -> None:
     """A strip for each group of look-alikes. One click decides a group."""
-    shown = [
-        Strip(
-            now.samples.ids[group.rows],
-            title=group.title(number),
-            note=f"{count(len(group.rows), 'sample')}, "
-            f"{count(int(now.is_suspect[group.rows].sum()), 'suspect')}",
-        )
-        for number, group in enumerate(now.groups, 1)
-    ]
     hint = "Look-alikes within a class, most doubtful first. Relabel with a new name makes a new class."
-    strips(
-        now.samples,
-        shown,
-        key="groups",
-        layout="single",
-        size=140,
-        per_page=10,
-        is_main=True,
-        acts_on_strips=True,
-        hint=hint,
-    )
+    look = {"layout": "single", "size": 140, "per_page": 10, "acts_on_strips": True, "hint": hint}
+    findings_strips(now, _groups, key="groups", **look)
+
+
+def _groups(now: State) -> list[Strip]:
+    ids = now.samples.ids
+    return [Strip(ids[group.rows], title=group.title(number)) for number, group in enumerate(now.groups, 1)]
 
 
 def copies(now: State) -> None:
     """Every set of copies, the most harmful first, with steps that drop the spare ones and the leaks."""
-    flaws, data = now.evidence.flaws, now.evidence.dataset
+    flaws = now.evidence.flaws
     if not flaws.by_scope:
         st.success(copies_sentence({}), icon=":material/check:")
         return
     with st.container(horizontal=True, vertical_alignment="center", height=44, border=False):
         st.markdown(copies_sentence(flaws.by_scope))
         step_buttons.drop_button(now, now.undecided_copies, *copy_nouns(now))
+    hint = "Within a class the best copy is framed, and the others are spare."
+    if now.counts.leaks:
+        hint += " A leak is a training sample with a copy in the test or validation set."
+    findings_strips(now, _copy_sets, key="copies", layout="packed", size=130, per_page=24, hint=hint)
+
+
+def _copy_sets(now: State) -> list[Strip]:
+    flaws, data = now.evidence.flaws, now.evidence.dataset
     best = set(now.samples.ids[[rows[0] for rows in flaws.copy_sets]].tolist())
     shown = []
     for scope, sets in flaws.by_scope.items():
@@ -67,10 +62,7 @@ def copies(now: State) -> None:
             colours = [KEPT if sample in best else "" for sample in ids]
             classes = ", ".join(filter(None, dict.fromkeys(data.labels[rows].tolist())))
             shown.append(Strip(ids, None, colours, classes, "" if scope == "within a class" else scope))
-    hint = "Within a class the best copy is framed, and the others are spare."
-    if now.counts.leaks:
-        hint += " A leak is a training sample with a copy in the test or validation set."
-    strips(data, shown, key="copies", layout="packed", size=130, per_page=24, is_main=True, hint=hint)
+    return shown
 
 
 def unusable(now: State) -> None:

@@ -1,12 +1,11 @@
-// Keep, drop, relabel and undo, as every button and key does them. The action "accept" follows the
-// suggestion: it moves a sample to the class that it looks like, drops another suspect, and keeps the rest.
+// Keep, drop, relabel, accept (follow the suggestion) and undo, as every button and key does them.
 
 import { ask } from "./channel.js";
 import { choose, pickClass, tell } from "./dialogs.js";
 import { button, count, iconButton, number, on } from "./dom.js";
 import { addStep, decisionOf, labelOf, lastStep, unconfirmedClasses, undo } from "./review.js";
 
-const ACTIONS = {
+export const ACTIONS = {
   keep: { label: "Keep", key: "K", done: "kept" },
   drop: { label: "Drop", key: "D", done: "dropped" },
   relabel: { label: "Relabel", key: "R", done: "relabelled" },
@@ -15,13 +14,13 @@ const isSame = (a, b) => a?.action === b.action && a.label === b.label;
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 let toldKey;
 
-// The decision that an action means for one item; none if it would leave the item without a class.
+// The decision that an action makes of one item; none if that takes a `label` and there is none yet.
+// What "keep" and "accept" mean comes with each card, from `meanings` in sample_table.py.
 function decisionFor(item, action, label) {
-  if (action === "drop" || (action === "accept" && item.reason && !item.advice))
-    return { action: "drop", label: "" };
-  const usual = action === "accept" ? item.advice || item.label : item.label || labelOf(item) || item.advice;
-  const name = action === "relabel" ? label : usual || label;
-  return name && (name === item.label ? { action: "keep", label: "" } : { action: "relabel", label: name });
+  if (action === "drop") return { action, label: "" };
+  if (action === "keep" && !item.label && labelOf(item)) return decisionOf(item); // confirms the chosen class
+  if (item.meanings[action] || !label) return item.meanings[action];
+  return label === item.label ? { action: "keep", label: "" } : { action: "relabel", label };
 }
 
 // Decide items that the visitor has seen. Resolves to false if a question on the way was declined.
@@ -128,7 +127,7 @@ function chooseClass(table, size, items) {
   const advice = items.map((item) => item.advice).find(Boolean);
   const offered = [...taken].filter((name) => present.size > 1 || !present.has(name));
   offered.sort((a, b) => (b === advice) - (a === advice));
-  return pickClass(`Choose a class for ${count(size, table.noun)}`, offered, taken, table.classes);
+  return pickClass(`Choose a class for ${count(size, table.noun)}`, offered, taken, table);
 }
 
 // A decision often changes what lies under the mouse, so the second half of a double click is swallowed.

@@ -2,7 +2,7 @@
 
 import { act, actionButtons, decides, spareCopies } from "./actions.js";
 import { ask } from "./channel.js";
-import { el, emit, fill, icon, iconButton } from "./dom.js";
+import { classDot, el, emit, fill, icon, iconButton } from "./dom.js";
 import { decisionOf, qualityOf } from "./review.js";
 import { cursor, followPointer, isSelected, point, selection, toggle } from "./selection.js";
 
@@ -36,7 +36,7 @@ export function drawCard(item, open, showsLabel) {
   card.classList.toggle("stack", item.copies?.length > 0);
   if (item.colour) (card.style.setProperty("--mark", item.colour), card.classList.add("marked"));
   if (table.hasPictures) card.loaded = drawPicture(item, picture, frame);
-  else picture.append(id);
+  else fill(picture, id);
 
   const pick = (event) => (point(item), toggle(item, event.shiftKey));
   picture.onclick = (event) => {
@@ -82,15 +82,13 @@ function drawPicture(item, picture, frame) {
 
 function captions(item, score, showsLabel) {
   const { table, caption, label, advice, reason, copies } = item;
-  const dot = el("i.dot");
-  dot.style.background = table.classes.get(label)?.colour ?? "";
   const name = el("span.name", {}, shortName(table, label) || "no label");
   const isSaid = advice && `${reason} ${caption}`.includes(advice);
   const found = [reason, item.flaw, advice && !isSaid && `Suggested: ${advice}`].filter(Boolean).join("; ");
   const why = item.view?.data.shows_reasons === false ? "" : found;
   return [
     (!table.hasPictures || (caption === undefined && showsLabel)) &&
-      el("div.label", { title: label }, dot, name, score),
+      el("div.label", { title: label }, classDot(table, label), name, score),
     caption?.trim() && el("div.caption", { title: caption }, shortened(table, caption)),
     copies?.length &&
       el("div.copies", { title: copies.join("\n") }, `${spareCopies(copies.length)} will be dropped`),
@@ -104,21 +102,20 @@ function shortened(table, text) {
   return text;
 }
 
-export function decisionText(item) {
-  const decision = decisionOf(item);
-  if (decision?.action === "relabel") return `→ ${shortName(item.table, decision.label)}`;
-  return decision ? { keep: "Kept", drop: "Dropped" }[decision.action] : "";
+// Show an item's decision and its label quality on a card, or on the enlarged view.
+export function paintDecision(node, { item, badge, score }) {
+  const [{ action = "", label }, quality] = [decisionOf(item) ?? {}, qualityOf(item)];
+  const text = label ? `→ ${shortName(item.table, label)}` : { keep: "Kept", drop: "Dropped" }[action];
+  if (node.painted === `${text} ${quality}`) return;
+  node.painted = `${text} ${quality}`;
+  node.dataset.decision = action;
+  fill(badge, text).hidden = !text;
+  fill(score, quality);
 }
 
 export function paintCard(card) {
-  const { item } = card;
-  const [text, isTicked, quality] = [decisionText(item), isSelected(item), qualityOf(item)];
-  card.classList.toggle("current", cursor.item === item);
-  if (card.painted === `${isTicked} ${text} ${quality}`) return;
-  card.painted = `${isTicked} ${text} ${quality}`;
-  card.dataset.decision = decisionOf(item)?.action ?? "";
-  card.classList.toggle("selected", isTicked);
-  card.tick?.setAttribute("aria-checked", isTicked);
-  card.score.textContent = quality;
-  Object.assign(card.badge, { textContent: text, hidden: !text });
+  card.classList.toggle("current", cursor.item === card.item);
+  card.classList.toggle("selected", isSelected(card.item));
+  card.tick?.setAttribute("aria-checked", isSelected(card.item));
+  paintDecision(card, card);
 }

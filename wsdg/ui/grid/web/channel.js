@@ -15,7 +15,8 @@ export const outbox = JSON.parse(storage("session").wsdgOutbox ?? "[]").map((act
   number: at + 1,
 }));
 // `isRefresh`: the page's latest run only brought its figures up to date, and the visitor asked for nothing.
-export const server = { data: "", isRefresh: false, watched: () => ({}) };
+// `watched` gives the samples and counts that each reply updates; `alsoShown` are those outside any grid.
+export const server = { isRefresh: false, watched: () => ({}), alsoShown: [] };
 const questions = new Map();
 let send, sending, retry, late, pause, awaitedRun;
 let latest = {};
@@ -23,7 +24,7 @@ let [messages, actions] = [0, outbox.length];
 let [isInFlight, hadQuestions, isControlBehind, isCovered] = [false, false, false, false];
 
 export function post(action) {
-  outbox.push({ ...action, number: ++actions, data: server.data });
+  outbox.push({ ...action, number: ++actions, data: latest.data });
   storage("session").wsdgOutbox = JSON.stringify(outbox);
   flush();
   rerunAfterPause();
@@ -67,7 +68,7 @@ export function connect(sender, reply) {
   if (latest.classes && reply.classes !== latest.classes) emit("other data");
   const isMine = reply.tab === TAB;
   if (isMine && reply.refused && reply.refused[0] !== latest.refused?.[0]) emit("refused", reply.refused[1]);
-  [send, latest, server.data] = [sender, reply, reply.data];
+  [send, latest] = [sender, reply];
   while (isMine && outbox[0]?.number <= reply.applied) outbox.shift();
   storage("session").wsdgOutbox = JSON.stringify(outbox);
   emit("reply", reply);

@@ -1,6 +1,6 @@
 // Questions to the visitor, and the note that says what was just done.
 
-import { button, el, fill, layers, on } from "./dom.js";
+import { button, classDot, el, fill, layers, on } from "./dom.js";
 
 const LISTED = 200;
 const NOTE_MS = 6000;
@@ -29,15 +29,12 @@ export function choose(title, text, answers) {
 }
 
 // Type to narrow the list, or to name a class that the data does not have yet.
-export function pickClass(title, offered, taken, classes) {
+export function pickClass(title, offered, taken, table) {
   return open(title, (answer) => {
     const list = el("div.classes", { role: "listbox" });
     const field = el("input.field", { placeholder: "Find a class, or name a new one", maxLength: 200 });
-    const option = (name, text = name) => {
-      const dot = el("i.dot");
-      dot.style.background = classes.get(name)?.colour ?? "";
-      return el("button", { role: "option", onclick: () => answer(name) }, dot, text);
-    };
+    const option = (name, text = name) =>
+      el("button", { role: "option", onclick: () => answer(name) }, classDot(table, name), text);
     field.oninput = () => {
       const typed = field.value.trim();
       const matches = offered.filter((name) => name.toLowerCase().includes(typed.toLowerCase()));

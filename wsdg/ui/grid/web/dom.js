@@ -1,14 +1,9 @@
 // Small helpers for building the page. Text goes in as text nodes and attributes only, so it stays text.
 
-import controlsStyles from "./styles/controls.css";
-import toolbarStyles from "./styles/toolbar.css";
-import cardsStyles from "./styles/cards.css";
-import tilesStyles from "./styles/tiles.css";
-import rowsStyles from "./styles/rows.css";
-import queueStyles from "./styles/queue.css";
-import layersStyles from "./styles/layers.css";
-import viewerStyles from "./styles/viewer.css";
+import css from "./styles.js"; // made by assets.py
 
+// Such a character in a user's name would reverse the words after it.
+const DIRECTION_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
 const ICONS = {
   keep: "M5 12.5l4.5 4.5L19 7.5",
   drop: "M4.5 7h15M9.5 7V4.5h5V7M6.5 7l1 12.5h9l1-12.5M10.3 11v5M13.7 11v5",
@@ -34,16 +29,27 @@ export function el(selector, properties = {}, ...children) {
   return fill(node, ...children);
 }
 
+// All text is set through here.
 export function fill(node, ...children) {
-  node.replaceChildren(...children.flat().filter(Boolean));
+  const displayed = (child) => (typeof child === "string" ? child.replace(DIRECTION_CONTROLS, "") : child);
+  node.replaceChildren(...children.flat().filter(Boolean).map(displayed));
   return node;
 }
 
-export function icon(name) {
-  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.innerHTML = `<path d="${ICONS[name]}"/>`;
-  return svg;
+// `shapes` is markup, and so never holds users' text.
+export function svg(viewBox, shapes) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  node.setAttribute("viewBox", viewBox);
+  node.innerHTML = shapes;
+  return node;
+}
+
+export const icon = (name) => svg("0 0 24 24", `<path d="${ICONS[name]}"/>`);
+
+export function classDot(table, name) {
+  const dot = el("i.dot");
+  dot.style.background = table.classes.get(name)?.colour ?? "";
+  return dot;
 }
 
 export function button(label, onclick, { symbol, key, kind = "plain" } = {}) {
@@ -71,37 +77,19 @@ const signals = new EventTarget();
 export const emit = (name, detail) => signals.dispatchEvent(new CustomEvent(name, { detail }));
 export const on = (name, listener) => signals.addEventListener(name, (event) => listener(event.detail));
 
-export function adoptStyles(shadow) {
-  shadow.adoptedStyleSheets = [
-    controlsStyles,
-    toolbarStyles,
-    cardsStyles,
-    tilesStyles,
-    rowsStyles,
-    queueStyles,
-    layersStyles,
-    viewerStyles,
-  ];
-}
+export const styles = new CSSStyleSheet();
+styles.replaceSync(css);
 
 // What floats above the page lives outside Streamlit's tree, so that no rerun can close it.
 const host = document.body.appendChild(el("div.wsdg-layers"));
-adoptStyles(host.attachShadow({ mode: "open" }));
+host.attachShadow({ mode: "open" }).adoptedStyleSheets = [styles];
 export const layers = host.shadowRoot.appendChild(el("div.layers"));
 
+// Outside that tree it inherits no theme, so it is given each of Streamlit's variables that the styles use.
+const THEME = new Set(css.match(/--st-[\w-]+/g));
 export function followTheme(themed) {
   const theme = getComputedStyle(themed);
-  const names = [
-    "font",
-    "primary-color",
-    "text-color",
-    "gray-text-color",
-    "border-color",
-    "background-color",
-  ];
-  for (const name of [...names, "secondary-background-color"]) {
-    host.style.setProperty(`--st-${name}`, theme.getPropertyValue(`--st-${name}`));
-  }
+  for (const name of THEME) host.style.setProperty(name, theme.getPropertyValue(name));
   host.style.colorScheme = theme.colorScheme;
 }
 

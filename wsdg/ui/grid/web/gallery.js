@@ -1,5 +1,5 @@
 // Any number of samples, a page at a time, with filters. The server filters and sorts. A decided sample
-// stays in its place until the filters are next applied, so nothing moves under the hand.
+// stays in its place until the filters are next applied, so nothing moves under the mouse.
 
 import { button, count, el, fill, number } from "./dom.js";
 import { decisionOf } from "./review.js";
@@ -77,8 +77,8 @@ export class Gallery extends View {
   }
 
   resize() {
-    this.grid.style.setProperty("--columns", (this.columns = this.measure().columns));
-    const { perPage } = this.measure();
+    const { columns, perPage } = this.measure();
+    this.grid.style.setProperty("--columns", (this.columns = columns));
     if (this.scope === this.page.scope && perPage !== this.page.perPage && this.isPaged) {
       this.turn(Math.floor(this.page.first / perPage) * perPage);
     }
@@ -124,12 +124,8 @@ export class Gallery extends View {
 
   keys() {
     const keys = Object.entries(KEYS).map(([key, meaning]) => el("span", {}, el("kbd", {}, key), meaning));
-    return el(
-      "div.keys",
-      {},
-      keys,
-      this.items.some(({ quality }) => quality) && el("span", {}, "The number is the label quality."),
-    );
+    const hasQuality = this.items.some(({ quality }) => quality);
+    return el("div.keys", {}, keys, hasQuality && el("span", {}, "The number is the label quality."));
   }
 
   // What was kept a moment ago is still drawn among the undecided, but is no longer one of them.

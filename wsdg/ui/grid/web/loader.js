@@ -1,17 +1,10 @@
-// Turns the other files, which arrive as text, into modules and style sheets. They may not import in a circle.
+// Turns the other files, which arrive as text, into modules. They may not import in a circle.
 
 export default function ({ data, setTriggerValue }) {
-  const addresses = new Map();
-  function address(name) {
-    if (!addresses.has(name)) {
-      const source = name.endsWith(".css") ? asModule(data[name]) : linked(data[name]);
-      addresses.set(name, URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
-    }
-    return addresses.get(name);
-  }
-  const linked = (source) => source.replace(/"\.\/(?:styles\/)?(\w+\.(?:js|css))";/g, (_, name) => `"${address(name)}";`);
-  const asModule = (css) =>
-    `const sheet = new CSSStyleSheet(); sheet.replaceSync(${JSON.stringify(css)}); export default sheet;`;
+  const addresses = {};
+  const linked = (source) => source.replace(/"\.\/(\w+\.js)";/g, (_, name) => `"${address(name)}";`);
+  const address = (name) =>
+    (addresses[name] ??= URL.createObjectURL(new Blob([linked(data[name])], { type: "text/javascript" })));
 
   const grid = (window.wsdgGrid ??= Promise.withResolvers());
   grid.rerunPage = () => setTriggerValue("decided", true);

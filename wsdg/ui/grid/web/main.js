@@ -2,7 +2,7 @@
 
 import "./keys.js";
 import { connect } from "./channel.js";
-import { adoptStyles, followTheme } from "./dom.js";
+import { followTheme, styles } from "./dom.js";
 import { inOwnTurn } from "./event_lock.js";
 import { Gallery } from "./gallery.js";
 import { Queue } from "./queue.js";
@@ -25,7 +25,7 @@ export function grid({ data, parentElement, setTriggerValue }) {
   views.set(data.key, view);
   for (const [key, old] of [...views].slice(0, -REMEMBERED)) if (!old.root.isConnected) views.delete(key);
   if (view.root.parentNode !== parentElement) {
-    adoptStyles(parentElement);
+    parentElement.adoptedStyleSheets = [styles];
     parentElement.querySelector(".strips")?.remove();
     parentElement.append(view.root);
   }

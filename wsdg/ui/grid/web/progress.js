@@ -1,6 +1,6 @@
 // How the review is going: bad samples found against samples seen, about how many are left, and when to stop.
 
-import { button, el, fill, number, on } from "./dom.js";
+import { button, el, fill, number, on, svg } from "./dom.js";
 
 const [WIDTH, HEIGHT] = [180, 40];
 // The axes are at least this long, so that the first few decisions do not fill the chart.
@@ -46,16 +46,10 @@ function chart({ seen, found, curve }) {
     (x / Math.max(seen, LEAST_SEEN)) * WIDTH,
     HEIGHT - (y / Math.max(found, LEAST_FOUND)) * HEIGHT,
   ]);
-  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  svg.setAttribute("viewBox", `-2 -2 ${WIDTH + 4} ${HEIGHT + 4}`);
-  svg.setAttribute("preserveAspectRatio", "none");
-  svg.innerHTML = `<path class="axes" d="M0 0V${HEIGHT}H${WIDTH}"/><polyline points="${points.join(" ")}"/>`;
+  const shapes = `<path class="axes" d="M0 0V${HEIGHT}H${WIDTH}"/><polyline points="${points.join(" ")}"/>`;
+  const plot = svg(`-2 -2 ${WIDTH + 4} ${HEIGHT + 4}`, shapes);
+  plot.setAttribute("preserveAspectRatio", "none");
   const title = "Bad samples found, against samples reviewed";
-  return el(
-    "figure",
-    { title, role: "img", ariaLabel: title },
-    el("i.up", {}, "bad"),
-    svg,
-    el("i.across", {}, "reviewed"),
-  );
+  const [up, across] = [el("i", {}, "bad"), el("i.across", {}, "reviewed")];
+  return el("figure", { title, role: "img", ariaLabel: title }, up, plot, across);
 }

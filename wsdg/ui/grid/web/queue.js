@@ -57,8 +57,8 @@ export class Queue extends Gallery {
     fill(this.offer, group?.root);
     if (!group) return;
     views.set("the offered group", group);
-    const look = { layout: "single", size: 104, per_page: 1, acts_on_strips: true, is_main: false };
-    group.show({ ...this.data, ...look, name: page.group });
+    const look = { layout: "single", size: 104, longest: Infinity, per_page: 1, acts_on_strips: true };
+    group.show({ ...this.data, ...look, name: page.group, is_main: false });
   }
 
   drawFoot() {
@@ -113,7 +113,8 @@ export class Queue extends Gallery {
     if (this.next.firstChild.textContent !== text) this.next.firstChild.textContent = text;
     const step = lastStep();
     this.undo.disabled = !step;
-    this.undo.title = this.undo.lastChild.textContent = step ? `Undo: ${step.name}` : "Undo";
+    this.undo.title = step ? `Undo: ${step.name}` : "Undo";
+    fill(this.undo.lastChild, this.undo.title);
     this.progress.paint(this.data.next);
   }
 }

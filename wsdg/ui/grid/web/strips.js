@@ -1,6 +1,6 @@
 // Short runs of samples under titles: each wrapping ("grid"), on one line ("single", "pairs"), or side by side ("packed").
 
-import { act, actInBulk, actionButtons } from "./actions.js";
+import { act, actInBulk, actionButtons, ACTIONS } from "./actions.js";
 import { button, el, emit, fill, number } from "./dom.js";
 import { clearSelection, selection } from "./selection.js";
 import { NARROW, newTurn, pictureSize, USUAL_SIZE, View } from "./view.js";
@@ -10,7 +10,6 @@ const ROWS_OF_TEXT = 6;
 // A line shrinks its pictures by this much before it leaves any out.
 const GIVE = 0.8;
 const PAIR_GAP = 26;
-const DONE = { keep: "kept", drop: "dropped", relabel: "relabelled" };
 
 const undecided = ({ all, keep, drop, relabel }) => all - keep - drop - relabel;
 
@@ -31,7 +30,7 @@ export class Strips extends View {
   }
 
   measure() {
-    const { layout, longest = Infinity, has_pictures: hasPictures } = this.data;
+    const { layout, longest, has_pictures: hasPictures } = this.data;
     const isOnLines = ["single", "pairs"].includes(layout);
     const isPaired = layout === "pairs" && this.width > 5 * this.size;
     const width = isPaired ? (this.width - PAIR_GAP) / 2 : this.width;
@@ -49,7 +48,7 @@ export class Strips extends View {
   }
 
   async turn(page) {
-    const { per_page: perPage, is_main: isMain, acts_on_strips: areGroups, hint } = this.data;
+    const { per_page: perPage, is_main: isMain, acts_on_strips: areGroups = false, hint } = this.data;
     const { name, turn } = this.scope;
     this.most = this.measure().most;
     const answer = await this.fetch(["strips", name, turn, page, perPage, this.most, areGroups]);
@@ -103,9 +102,9 @@ export class Strips extends View {
   paint() {
     super.paint();
     for (const { tally, counts } of this.watched()) {
-      const made = Object.entries(DONE).filter(([action]) => counts[action]);
+      const made = Object.entries(ACTIONS).filter(([action]) => counts[action]);
       const parts = made.map(
-        ([action, done]) => `${counts[action] === counts.all ? "all" : number(counts[action])} ${done}`,
+        ([action, { done }]) => `${counts[action] === counts.all ? "all" : number(counts[action])} ${done}`,
       );
       tally.textContent = parts.join(", ");
       tally.closest(".strip").classList.toggle("finished", !undecided(counts));

@@ -22,11 +22,8 @@ const [TYPING_MS, POLL_MS] = [120, 250];
 
 function menu(name, options, value, change) {
   const listed = options.map(([key, text]) => el("option", { value: key, selected: key === value }, text));
-  const node = el(
-    "select.field",
-    { ariaLabel: name, onchange: () => (node.blur(), change(node.value)) },
-    listed,
-  );
+  const node = el("select.field", { ariaLabel: name }, listed);
+  node.onchange = () => (node.blur(), change(node.value));
   node.classList.toggle("set", value !== options[0][0]);
   return node;
 }
@@ -40,15 +37,11 @@ function showVerdict(gallery, verdict) {
 
 // The verdicts that are asked for most, with their counts, which `paintChips` keeps current.
 export function chips(gallery) {
-  const nodes = [gallery.data.screen ? "queue" : "waiting", "all", "new", "keep", "drop", "relabel"].map(
-    (verdict) =>
-      el(
-        "button.chip",
-        { onclick: () => showVerdict(gallery, verdict), verdict },
-        el("span", {}, VERDICTS[verdict]),
-        el("b"),
-      ),
-  );
+  const verdicts = [gallery.data.screen ? "queue" : "waiting", "all", "new", "keep", "drop", "relabel"];
+  const nodes = verdicts.map((verdict) => {
+    const onclick = () => showVerdict(gallery, verdict);
+    return el("button.chip", { onclick, verdict }, el("span", {}, VERDICTS[verdict]), el("b"));
+  });
   return el("div.chips", { role: "group", ariaLabel: "Show" }, nodes);
 }
 

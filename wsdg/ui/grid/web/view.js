@@ -84,16 +84,8 @@ export class View {
     const { source, layout, is_own: isOwn, has_pictures: hasPictures } = this.data;
     const classes = new Map(answer.classes.map(([name, short, colour]) => [name, { short, colour }]));
     const noun = hasPictures ? "picture" : "sample";
-    const { name } = this.scope;
-    this.table = Object.assign(this.table ?? {}, {
-      name,
-      source,
-      isOwn,
-      hasPictures,
-      noun,
-      classes,
-      aspect: answer.aspect,
-    });
+    const about = { name: this.scope.name, source, isOwn, hasPictures, noun, classes, aspect: answer.aspect };
+    this.table = Object.assign(this.table ?? {}, about);
     this.root.className = `strips ${layout} ${hasPictures ? "tiles" : "rows"}`;
     this.root.style.cssText = `--aspect: ${answer.aspect}`;
     this.sizer.hidden = !hasPictures;
@@ -177,15 +169,14 @@ export function isInSight(card, hidden = 0.5) {
 
 server.watched = () => {
   const own = shownViews().filter(({ table }) => table.isOwn);
-  const ids = [
-    ...own.flatMap(({ items }) => items),
-    ...selection.items.values(),
-    ...(server.alsoShown ?? []),
-  ].map(({ id }) => id);
+  const shown = [...own.flatMap(({ items }) => items), ...selection.items.values(), ...server.alsoShown];
+  const ids = shown.map(({ id }) => id);
   return { ids: [...new Set(ids)], scopes: own.flatMap((view) => view.watched().map(({ scope }) => scope)) };
 };
 
 on("reply", (reply) => {
+  // The resize observer misses the removal of a grid that was hidden first.
+  for (const view of [selection.view, cursor.item?.view]) if (view && !view.root.isConnected) view.leave();
   const counts = new Map(reply.counts.map(([scope, sizes]) => [JSON.stringify(scope), sizes]));
   for (const watcher of shownViews().flatMap((view) => view.watched())) {
     const sizes = counts.get(JSON.stringify(watcher.scope));

@@ -1,10 +1,10 @@
 // The sample with the ring, large, with what is known about it and the nearest trusted samples.
 
 import { act, actionButtons, decides } from "./actions.js";
-import { decisionText, drawCard, paintCard, shortName, withPicture } from "./card.js";
+import { drawCard, paintCard, paintDecision, shortName, withPicture } from "./card.js";
 import { ask, server } from "./channel.js";
 import { button, cover, el, emit, fill, iconButton, number, on } from "./dom.js";
-import { confirmCards, decisionOf, qualityOf } from "./review.js";
+import { confirmCards, qualityOf } from "./review.js";
 import { clearSelection, cursor, point } from "./selection.js";
 
 const DWELL_MS = 60;
@@ -44,15 +44,9 @@ export async function step(by) {
 }
 
 export async function actOnViewed(action) {
-  if (
-    cursor.item &&
-    (await act(action, [shown])) &&
-    !(await step(1)) &&
-    (!cursor.item || cursor.item === shown)
-  ) {
-    point(null);
-    closeViewer();
-  }
+  if (!cursor.item || !(await act(action, [shown]))) return;
+  const isAtEnd = !(await step(1)) && (!cursor.item || cursor.item === shown);
+  if (isAtEnd) (point(null), closeViewer());
 }
 
 function show(item) {
@@ -74,11 +68,9 @@ function show(item) {
   );
   if (table.hasPictures) withPicture(item, ({ address }) => address && !image.src && (image.src = address));
   [buttons.hidden, accept.hidden, viewer.ariaLabel] = [!table.isOwn, !item.advice, id];
-  accept.querySelector("span").textContent = `Make it ${shortName(table, item.advice)}`;
-  const [known, near] = [
-    el("dl", {}, qualityOf(item) && [el("dt", {}, "Label quality"), quality]),
-    el("div.near"),
-  ];
+  fill(accept.querySelector("span"), `Make it ${shortName(table, item.advice)}`);
+  const known = el("dl", {}, qualityOf(item) && [el("dt", {}, "Label quality"), quality]);
+  const near = el("div.near");
   fill(about, heading(item), near, known);
   paint();
   clearTimeout(dwell);
@@ -104,15 +96,8 @@ function addDetails({ table }, more, { image, known, near }) {
     const items = cards.map((card) => ({ ...card, table }));
     confirmCards(items);
     server.alsoShown.push(...items);
-    if (items.length)
-      near.append(
-        el("h3", {}, title),
-        el(
-          "div.cards",
-          {},
-          items.map((item) => drawCard(item, show, true)),
-        ),
-      );
+    const drawn = items.map((item) => drawCard(item, show, true));
+    if (drawn.length) near.append(el("h3", {}, title), el("div.cards", {}, drawn));
   }
 }
 
@@ -134,9 +119,7 @@ function heading({ id, label, caption, reason, flaw, copies, isTest, table }) {
 }
 
 function paint() {
-  viewer.dataset.decision = decisionOf(shown)?.action ?? "";
-  Object.assign(badge, { textContent: decisionText(shown), hidden: !decisionText(shown) });
-  quality.textContent = qualityOf(shown);
+  paintDecision(viewer, { item: shown, badge, score: quality });
   about.querySelectorAll(".card").forEach(paintCard);
 }
 
