@@ -24,6 +24,7 @@ from benchmarks.crawls import FIRST, FOLDERS
 from wsdg.cleaning.checks.flaws import find_flaws
 from wsdg.exports.cleaned import write_cleaned
 from wsdg.support.memo import RowMemo
+from wsdg.support.paths import cache_folder
 
 EACH = 20
 Change = Callable[[Image.Image], Image.Image]
@@ -66,6 +67,7 @@ class Found:
 def ours(folder: Path) -> Found:
     # Not timed: the verdicts need the same features and thumbnails. The copies that it found are forgotten.
     data = replace(wsdg.load(folder), memo=RowMemo())
+    shutil.rmtree(cache_folder() / "checks-1")
     start = time.process_time()
     flaws = find_flaws(data)
     sets = {str(sample): number for number, rows in enumerate(flaws.same) for sample in data.ids[rows]}

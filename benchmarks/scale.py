@@ -19,7 +19,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score
 from sklearn.utils import gen_batches
 
-from benchmarks.common import data_parser, peak_bytes, print_table
+from benchmarks.common import PeakMemory, data_parser, peak_bytes, print_table
 from benchmarks.tasks import fit_cleanlab, is_wrong
 from wsdg.models.auto import AutoWSDG
 from wsdg.models.lre import LRESVM
@@ -28,7 +28,7 @@ from wsdg.readers.loading import load
 from wsdg.support.arrays import Array, encode, unit_rows
 
 CIFAR = (("WSDG", 5000), ("WSDG", 50_000), ("AutoWSDG", 5000), ("AutoWSDG", 50_000), ("cleanlab", 50_000))
-SIZES = ((20_000, 10), (20_000, 100), (20_000, 1000), (100_000, 1000), (1_000_000, 1000))
+SIZES = ((20_000, 10), (20_000, 100), (20_000, 1000), (240_000, 1000), (2_400_000, 1000))
 LRE_SIZES = (500, 5000, 20_000)
 WIDTH = 384
 
@@ -80,18 +80,14 @@ def through_clean(n_samples: int, n_classes: int) -> list[str]:
         table, verdicts = Path(folder, "data.npz"), Path(folder, "verdicts.csv")
         wrong = _alone(_write_made_up, table, n_samples, n_classes)
         command = [sys.executable, "-m", "wsdg", "clean", str(table), "--out", str(verdicts)]
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+        pid = subprocess.Popen(command, stdout=subprocess.DEVNULL).pid
+        peak, (_, status, usage) = PeakMemory(pid), os.wait4(pid, 0)
         if status:
             raise SystemExit(f"wsdg clean failed on {n_samples:,} samples.")
         found = pd.read_csv(verdicts, usecols=["id", "quality"]).sort_values("id")
     precision = average_precision_score(wrong, -found["quality"])
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return [
-        f"{n_samples:,}",
-        f"{n_classes:,}",
-        *_cost(usage.ru_utime + usage.ru_stime, peak),
-        f"{precision:.3f}",
-    ]
+    seconds = usage.ru_utime + usage.ru_stime
+    return [f"{n_samples:,}", f"{n_classes:,}", f"{seconds:.1f} s", *peak.cells(), f"{precision:.3f}"]
 
 
 def with_exemplars(data: Path, size: int) -> list[str]:
@@ -125,7 +121,7 @@ def main() -> None:
     """Print the tables that were asked for."""
     parser = data_parser(__doc__)
     parser.add_argument("--only", choices=("cifar", "clean", "lre"), help="print one table")
-    parser.add_argument("--most", type=int, default=1_000_000, help="leave out runs of more samples")
+    parser.add_argument("--most", type=int, default=SIZES[-1][0], help="leave out runs of more samples")
     arguments = parser.parse_args()
     os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     cost, data, most = ["processor time", "peak memory"], arguments.data, arguments.most
@@ -133,7 +129,8 @@ def main() -> None:
         rows = (_alone(on_cifar, data, *run) for run in CIFAR if run[1] <= most)
         print_table(["method", "samples", *cost, "accuracy", "AP"], rows)
     if arguments.only in (None, "clean"):
-        print_table(["samples", "classes", *cost, "AP"], (through_clean(*s) for s in SIZES if s[0] <= most))
+        header = ["samples", "classes", *cost, "with mapped files", "AP"]
+        print_table(header, (through_clean(*size) for size in SIZES if size[0] <= most))
     if arguments.only in (None, "lre"):
         print_table(["samples", *cost], (_alone(with_exemplars, data, n) for n in LRE_SIZES if n <= most))
 
