@@ -8,11 +8,13 @@ from wsdg.data.dataset import NO_LABEL
 from wsdg.features.embed import share_to_encode
 from wsdg.features.encoders import for_clips, get_encoder
 from wsdg.readers.samples import Samples
+from wsdg.solvers.labels.constants import FEWEST_TO_JUDGE
 from wsdg.support.arrays import Array, in_turn
 
 FEWEST_TO_ENCODE = 1000
 """With fewer files than this to encode, the data loads in one go."""
-FIRST_PART, _FIRST_OF_A_CLASS = 120, 10
+FIRST_PART = 120
+_FIRST_OF_A_CLASS, _MOST_FIRST = 10, 300  # many classes get fewer each, down to the least that can be judged
 _GROWTH, _LARGEST_SHARE = 3, 0.6
 _LOOKED_UP = 50
 
@@ -32,7 +34,11 @@ def plan_parts(samples: Samples, encoder: str) -> list[Array]:
     last = [samples.files[name] for name in ids[order[-_LOOKED_UP:]].tolist()]
     if share_to_encode(last, get_encoder(encoder)) * len(ids) < FEWEST_TO_ENCODE:
         return []
-    parts, size = [], max(FIRST_PART, _FIRST_OF_A_CLASS * len(set(labels[order].tolist())))
+    n_classes = len(set(labels[order].tolist()))
+    parts, size = (
+        [],
+        max(FIRST_PART, min(_FIRST_OF_A_CLASS * n_classes, _MOST_FIRST), FEWEST_TO_JUDGE * n_classes),
+    )
     while size <= _LARGEST_SHARE * len(order):
         parts.append(np.sort(order[:size]))
         size *= _GROWTH
