@@ -11,9 +11,7 @@ from wsdg.cleaning.checks.flaws import Flaws, find_flaws
 from wsdg.cleaning.checks.groups import Group, find_groups
 from wsdg.cleaning.checks.labels import Verdicts, judge_labels
 from wsdg.cleaning.review.learner import Learner
-from wsdg.cleaning.review.stopping import kinds_of
 from wsdg.data.dataset import Dataset
-from wsdg.support.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +37,6 @@ class Evidence:
     def learner(self) -> Learner:
         """Made at the first decision, as a cleaning without a review does not need it."""
         return Learner(self.verdicts, self.flaws)
-
-    @cached_property
-    def kinds(self) -> list[Array]:
-        """The rows of each kind of picture that a review should have seen before it stops."""
-        return kinds_of(self.samples.features, self.samples.labels)
 
 
 def gather_evidence(dataset: Dataset, names: bool, describe: Mapping[str, str], seed: int) -> Evidence:

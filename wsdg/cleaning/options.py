@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from wsdg.solvers.labels.constants import CUTOFF as CUTOFF
 from wsdg.support.validation import check_choice, check_number
 
-CUTOFF = 0.5
-"""Below this quality a label is more likely wrong than right."""
 DROPPABLE = ("copies", "unusable")
 
 

@@ -197,7 +197,8 @@ class State:
     @cached_property
     def _unseen(self) -> Array:
         """The rows to look at before stopping; none while the review still finds bad ones."""
-        return stopping.unseen(self.evidence.kinds if self._finds_no_more else [], self.is_decided)
+        groups = self.evidence.groups if self._finds_no_more else []
+        return stopping.unseen((group.rows for group in groups), self.is_decided)
 
     def queue(self, most: int, among: Array | None = None) -> Array:
         """The rows that a person should look at next, of all or of those in the mask ``among``."""

@@ -1,4 +1,4 @@
-"""Each class split into groups that look alike, so that one action can settle many pictures."""
+"""Each class split into groups that look alike. One action settles a group, and a review sees each."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from wsdg.support.progress import report
 from wsdg.support.threads import one_thread
 
 STRAYS = "strays"
-_MOST_FITTED = 600
+_MOST_FITTED, _MOST_FOR_RESTARTS = 1500, 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +74,12 @@ def rank_groups(found: list[Group], quality: Array, cutoff: float) -> list[Group
 
 
 def _split(X: Array, seed: int) -> list[Array]:
-    """About six groups for a hundred samples, and at most twelve. A large class is fitted on a part."""
+    """About six groups for 100 samples, and twenty for 1,000. A large class is fitted on a part."""
     sample = X[np.random.default_rng(seed).permutation(len(X))[:_MOST_FITTED]]
     distinct = sample[np.unique(row_codes(sample), return_index=True)[1]]
-    count = int(np.clip(np.sqrt(len(distinct) / 2.5), 1, 12))
+    count = max(1, int(np.sqrt(len(distinct) / 2.5)))
+    restarts = 3 if len(distinct) <= _MOST_FOR_RESTARTS else 1
     with one_thread():
-        distances = KMeans(count, n_init=3, random_state=seed).fit(distinct).transform(X)
+        distances = KMeans(count, n_init=restarts, random_state=seed).fit(distinct).transform(X)
     parts = [part for part in groups(distances.argmin(axis=1)) if len(part)]
     return [part[np.argsort(distances[part].min(axis=1), kind="stable")] for part in parts]

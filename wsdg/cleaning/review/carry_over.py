@@ -135,7 +135,7 @@ def _pairs(before: Listing, after: Listing, decisions: Mapping[str, Decision]) -
             yield from ((moved[key], row) for row in rows if key in moved)
             continue
         # Identical files can have different decisions: keep one and drop its copies. Those that still have
-        # their names keep tnew_rows, the others take what is left, and a picture that was to stay, stays.
+        # their names keep theirs, the others take what is left, and a picture that was to stay, stays.
         dropped = {row: decisions.get(before.ids[row]) == DROP for row in old_sets[key]}
         olds = sorted(dropped, key=dropped.__getitem__)
         by_id = {before.ids[row]: row for row in olds}

@@ -1,23 +1,20 @@
 """What a person should look at next, and when they may stop.
 
-The likeliest bad samples come first. Once hardly any of the latest were bad, the queue turns to the kinds of
-picture that nobody has seen yet, since a group of similar junk can look right to every check. The review may
-stop when those are fine too. This is a rule of thumb; only the random check gives an interval.
+The likeliest bad samples come first. Once hardly any of the latest were bad, the queue turns to the groups of
+look-alikes that nobody has seen yet, since similar junk can look right to every check. The review may stop
+when those are fine too. This is a rule of thumb; only the random check gives an interval.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from sklearn.cluster import KMeans
 
-from wsdg.support.arrays import Array, encode, groups, unit_rows
-from wsdg.support.threads import one_thread
+from wsdg.support.arrays import Array
 
 _LEAST_WINDOW, _WINDOW_SHARE = 30, 0.02
 _BAD_IN_WINDOW = 1
 _SHARE_AGAIN = 0.2
-_MOST_FITTED = 3000
 
 
 @dataclass(frozen=True)
@@ -69,23 +66,9 @@ def expected_left(were_bad: Sequence[bool], chances: Array, n_samples: int) -> f
     return min(float(chances.sum()) + _SHARE_AGAIN * sum(were_bad[-window(n_samples) :]), len(chances))
 
 
-def kinds_of(features: Array, labels: Array) -> list[Array]:
-    """Split each class into kinds of picture, about six for a hundred. The most typical row comes first."""
-    kinds = []
-    for rows in groups(encode(labels)[1]):
-        vectors = unit_rows(features[rows])
-        fitted = np.unique(vectors[np.random.default_rng(0).permutation(len(rows))[:_MOST_FITTED]], axis=0)
-        count = int(np.clip(np.sqrt(len(rows) / 2.5), 1, len(fitted)))
-        with one_thread():
-            distances = KMeans(count, n_init=1, random_state=0).fit(fitted).transform(vectors)
-        for part in filter(len, groups(distances.argmin(axis=1))):
-            kinds.append(rows[part[np.argsort(distances[part].min(axis=1), kind="stable")]])
-    return kinds
-
-
-def unseen(kinds: list[Array], is_decided: Array) -> Array:
-    """The most typical row of each kind of which no sample in the more typical half has been decided."""
-    cores = (kind[: (len(kind) + 1) // 2] for kind in kinds)
+def unseen(groups: Iterable[Array], is_decided: Array) -> Array:
+    """The most typical row of each group of which no sample in the more typical half has been decided."""
+    cores = (rows[: (len(rows) + 1) // 2] for rows in groups)
     return np.array([core[0] for core in cores if not is_decided[core].any()], dtype=np.intp)
 
 
