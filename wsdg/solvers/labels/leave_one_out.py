@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import cholesky, eigh
+from scipy.linalg.lapack import dtrtri
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 from sklearn.utils import gen_batches
@@ -24,6 +25,7 @@ Scores: TypeAlias = Callable[[slice], Array]
 _BLOCK = 1024
 # The softmax regression's steps, its scores as a multiple of a ridge regression's, and its usual curvature
 _STEPS, _SCALE, _CURVATURE = 5, 8.0, 0.04
+_FLOOR = 1e-7  # as a share of the largest eigenvalue; less than this is lost in float32
 _KEPT_VALUES = 100_000_000  # a larger kernel is computed again on each pass
 
 
@@ -50,7 +52,8 @@ class Ridge:
     def gaussian(cls, X: Array, basis: Array, gamma: float) -> "Ridge":
         """With the Gaussian kernel, as seen through the rows ``basis`` (Nyström's method)."""
         precise = basis.astype(np.float64)
-        back = factor(rbf(precise, precise, gamma), floor=1e-7)[1]
+        among = rbf(precise, precise, gamma)
+        back = factor(among, floor=_FLOOR)[1] if len(basis) == len(X) else _whitening(among)
         middle = basis.mean(axis=0)
         landmarks = (np.sqrt(2 * gamma) * (basis - middle)).astype(np.float32)
         offsets = np.square(landmarks).sum(axis=1) / 2
@@ -80,8 +83,8 @@ class Ridge:
         for rows in blocks(self._n_samples):
             vectors = self._inputs(rows) @ back
             scatter += vectors.T @ vectors
-        variances, axes = eigh(scatter, driver="evd")
-        return np.maximum(variances, 0), (self._back @ axes).astype(np.float32)
+        variances, axes = eigh(scatter.astype(np.float32), driver="evd")
+        return np.maximum(variances, 0), back @ axes
 
     def coefficients(self, targets: csr_array, penalty: float) -> Array:
         """The weights on the inputs, a column a class. A sample's scores sum to zero."""
@@ -138,6 +141,11 @@ class Ridge:
             return (inputs @ coefficients - leverage * own) / (1 - leverage)
 
         return scores
+
+
+def _whitening(K: Array) -> Array:
+    """Like the ``back`` of ``factor`` in a tenth of the time, but not along the principal axes."""
+    return dtrtri(cholesky(K + _FLOOR * K.sum(axis=1).max() * np.eye(len(K))))[0]
 
 
 def held_out_centres(X: Array, targets: csr_array) -> Scores:
