@@ -5,13 +5,15 @@ import os
 import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from io import BytesIO
+from functools import lru_cache
+from io import BytesIO, FileIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib import format as npy
 
 from wsdg.support.arrays import Array
 from wsdg.support.errors import SettingsError
@@ -22,6 +24,7 @@ DEFAULT_LIMIT_GB = 10
 PARTS = {
     "features": "features",
     "thumbnails-1": "thumbnails",
+    "checks-1": "checks of pictures",
     "texts": "text vectors",
     "codebooks-1": "video codebooks",
     "previews-1": "clip previews",
@@ -30,6 +33,7 @@ PARTS = {
     "speeds": "timings",
 }
 _TOTAL_FILE = "wsdg-bytes"
+_NPY_PREFIX = 10  # the bytes before the line that describes the array
 _uncounted: list[int] = []
 
 
@@ -44,26 +48,28 @@ class Cache:
         self._folder = cache_folder() / subfolder
         self._unwritten: dict[str, bytes] = {}
 
-    def _path(self, key: str) -> Path:
-        return self._folder / key[:2] / key
+    def _path(self, key: str) -> str:
+        """As text, since making a ``Path`` takes as long as reading an entry."""
+        return f"{self._folder}/{key[:2]}/{key}"
 
     def get(self, key: str) -> bytes | None:
         """The entry, or None if it is missing or damaged."""
-        with suppress(OSError), self._path(key).open("rb", buffering=0) as file:
+        path = self._path(key)
+        with suppress(OSError), FileIO(path) as file:
             checksum, data = file.read(4), file.read()
             if checksum == _checksum(key, data):
                 with suppress(OSError):
-                    os.utime(self._path(key))  # The time of its last use.
+                    os.utime(path)  # The time of its last use.
                 return data
         return self._unwritten.get(key)
 
     def __contains__(self, key: str) -> bool:
         """A quick look, which does not notice damage."""
-        return key in self._unwritten or os.access(f"{self._folder}/{key[:2]}/{key}", os.R_OK)
+        return key in self._unwritten or os.access(self._path(key), os.R_OK)
 
     def put(self, key: str, data: bytes) -> None:
         """Store an entry, replacing any other of that key."""
-        path = self._path(key)
+        path = Path(self._path(key))
         partial = path.with_name(f"{uuid.uuid4().hex}.partial")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -79,14 +85,33 @@ class Cache:
 
     def get_array(self, key: str) -> Array | None:
         """An entry that :meth:`put_array` stored."""
-        data = self.get(key)
-        return None if data is None else np.load(BytesIO(data), allow_pickle=False)
+        if (data := self.get(key)) is None:
+            return None
+        start = data.index(b"\n", _NPY_PREFIX) + 1
+        shape, is_fortran, dtype = _npy_header(data[:start])
+        return (
+            np.frombuffer(data, dtype, offset=start).reshape(shape, order="F" if is_fortran else "C").copy()
+        )
+
+    def computed(self, key: str, compute: Callable[[], Array]) -> Array:
+        """The array under this key, computed and stored first if there is none."""
+        if (array := self.get_array(key)) is None:
+            with keep_within_limit():
+                self.put_array(key, array := compute())
+        return array
 
     def put_array(self, key: str, array: Array) -> None:
         """Store an array of numbers."""
         buffer = BytesIO()
         np.save(buffer, array, allow_pickle=False)
         self.put(key, buffer.getvalue())
+
+
+@lru_cache(maxsize=64)
+def _npy_header(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """Parsing a header is most of ``numpy.load``'s work, and an encoder's entries all have the same one."""
+    npy.read_magic(stream := BytesIO(header))
+    return npy.read_array_header_1_0(stream)
 
 
 def _checksum(key: str, data: bytes) -> bytes:

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -15,7 +15,7 @@ from wsdg.data.dataset import NO_LABEL, Dataset
 from wsdg.similarity.candidates import candidate_pairs
 from wsdg.similarity.close_pairs import near_pairs
 from wsdg.similarity.pixel_match import Match, compare
-from wsdg.similarity.thumbnails import content_box, has_pictures, open_thumbnail
+from wsdg.similarity.thumbnails import content_box, has_pictures, once, open_thumbnail
 from wsdg.support.arrays import Array, encode, groups
 from wsdg.support.progress import report
 from wsdg.support.wording import count
@@ -53,7 +53,7 @@ def copy_codes(dataset: Dataset) -> Array:
 
     It is computed once for a data set. Its subsets, and its versions with other labels, reuse the result.
     """
-    codes = dataset.memo.get("copies", dataset.ids, partial(_find_copies, dataset))
+    codes = once("copies", dataset, _find_copies)
     return np.unique(codes, return_inverse=True)[1]
 
 

@@ -1,5 +1,7 @@
 """One pass over the thumbnails, which measures what the checks for copies and for unusable pictures need."""
 
+import hashlib
+from collections.abc import Callable
 from functools import partial
 from io import BytesIO
 
@@ -7,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from wsdg.data.dataset import Dataset
+from wsdg.features.cache import Cache
 from wsdg.features.encoders import for_clips
 from wsdg.support.arrays import Array
 from wsdg.support.progress import report
@@ -46,7 +49,21 @@ def open_thumbnail(dataset: Dataset, row: int, mode: str = "RGB", at_least: int 
 
 def measures(dataset: Dataset) -> Array:
     """A record of ``MEASURES`` for each row, computed once for a data set and its subsets."""
-    return dataset.memo.get("thumbnails", dataset.ids, partial(_measure_all, dataset))
+    return once("thumbnails", dataset, _measure_all)
+
+
+def once(name: str, dataset: Dataset, compute: Callable[[Dataset], Array]) -> Array:
+    """A result with a row for each sample, which subsets share. That of files is also kept in the cache."""
+    work = partial(compute, dataset)
+
+    def cached() -> Array:
+        if dataset.digests is None:
+            return work()
+        key = hashlib.sha256(f"{name} {type(dataset.media).__name__} {dataset.digest}".encode())
+        key.update("".join(dataset.digests.tolist()).encode())
+        return Cache("checks-1").computed(key.hexdigest(), work)  # Renumber it whenever a result changes.
+
+    return dataset.memo.get(name, dataset.ids, cached)
 
 
 def _measure_all(dataset: Dataset) -> Array:
