@@ -89,9 +89,8 @@ class Cache:
             return None
         start = data.index(b"\n", _NPY_PREFIX) + 1
         shape, is_fortran, dtype = _npy_header(data[:start])
-        return (
-            np.frombuffer(data, dtype, offset=start).reshape(shape, order="F" if is_fortran else "C").copy()
-        )
+        values = np.frombuffer(bytearray(data), dtype, offset=start)
+        return values.reshape(shape, order="F" if is_fortran else "C")
 
     def computed(self, key: str, compute: Callable[[], Array]) -> Array:
         """The array under this key, computed and stored first if there is none."""

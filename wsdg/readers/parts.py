@@ -35,10 +35,8 @@ def plan_parts(samples: Samples, encoder: str) -> list[Array]:
     if share_to_encode(last, get_encoder(encoder)) * len(ids) < FEWEST_TO_ENCODE:
         return []
     n_classes = len(set(labels[order].tolist()))
-    parts, size = (
-        [],
-        max(FIRST_PART, min(_FIRST_OF_A_CLASS * n_classes, _MOST_FIRST), FEWEST_TO_JUDGE * n_classes),
-    )
+    wanted = min(_FIRST_OF_A_CLASS * n_classes, _MOST_FIRST)
+    parts, size = [], max(FIRST_PART, wanted, FEWEST_TO_JUDGE * n_classes)
     while size <= _LARGEST_SHARE * len(order):
         parts.append(np.sort(order[:size]))
         size *= _GROWTH
