@@ -87,8 +87,12 @@ def measure(scratch: Path, size: int) -> dict[str, str]:
     shutil.rmtree(cache_folder() / "checks-1", ignore_errors=True)
     with sync_playwright() as playwright, serve(arguments=[str(folder)]) as server:
         peak, page = PeakMemory(server.pid), start_chromium(playwright).new_page(viewport=_WINDOW)
-        page.goto(f"{server.url}/review")
-        page.get_by_text(f" among {size:,} ").wait_for(timeout=7_200_000)
+        page.goto(server.url)
+        page.get_by_test_id("stSidebar").get_by_text(f"{size:,} to train on").wait_for(
+            timeout=60_000 + 4 * size
+        )
+        page.get_by_test_id("stSidebarNav").get_by_role("link", name="Review").click()
+        page.get_by_text(f" among {size:,} ").wait_for(timeout=60_000 + 4 * size)
         page.locator(".queue > .body .picture").first.wait_for(timeout=120_000)
         used = sum(psutil.Process(server.pid).cpu_times()[:4])
         (tab := Tab(page, server.url)).settle()
