@@ -69,11 +69,17 @@ def review(tab: Tab) -> dict[str, list[float]]:
     def measure(name: str, action: Callable[[], object]) -> None:
         seconds[name].append(answer_seconds(page, action))
 
-    for _ in range(SCREENS):
-        page.locator(".foot .keep:enabled").wait_for()
-        page.locator(".queue > .body .picture").first.hover()
-        for key, name in (("d", "a key"), ("u", "undo"), ("Enter", "the next screen")):
-            measure(name, partial(page.keyboard.press, key))
+    def decide(when: str) -> None:
+        for _ in range(SCREENS):
+            page.locator(".foot .keep:enabled").wait_for()
+            page.locator(".queue > .body .picture").first.hover()
+            for key, name in (("d", "a key"), ("u", "undo"), ("Enter", "the next screen")):
+                measure(name + when, partial(page.keyboard.press, key))
+
+    decide("")
+    tab.click("Accept all suggestions")
+    tab.click("Accept")
+    decide(", with a fifth decided")
     measure("a filter", page.locator(".chip", has_text="All").click)
     for number in range(SCREENS):
         measure("a filter", partial(page.get_by_label("Class", exact=True).select_option, f"class {number}"))

@@ -236,7 +236,7 @@ class Session:
     def class_sizes(self) -> Counter[str]:
         """The training samples of each class after a person's decisions. This needs no checks."""
         data, is_test = self.data, self.data.test_mask
-        sizes = Counter(data.labels[~is_test].tolist())
+        sizes = data.class_sizes.copy()
         for sample, made in self.reviewed.items():
             if made != KEEP and not is_test[row := data.positions[sample]]:
                 sizes[data.labels[row]] -= 1

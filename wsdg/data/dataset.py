@@ -1,6 +1,7 @@
 """The table of samples that every reader makes and every page and experiment uses."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -164,6 +165,11 @@ class Dataset:
     def classes(self) -> list[str]:
         """The distinct labels, sorted."""
         return sorted(set(self.labels.tolist()) - {NO_LABEL})
+
+    @cached_property
+    def class_sizes(self) -> Counter[str]:
+        """How many training samples each class has."""
+        return Counter(self.labels[~self.test_mask & (self.labels != NO_LABEL)].tolist())
 
     @cached_property
     def positions(self) -> dict[str, int]:

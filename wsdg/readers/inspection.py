@@ -66,7 +66,7 @@ def _unit_warnings(dataset: Dataset) -> Iterator[str]:
 
 def _class_warnings(dataset: Dataset) -> Iterator[str]:
     """Classes that are too few, too small, spelled twice, or only in the test set."""
-    sizes = Counter(dataset.labels[~dataset.test_mask & (dataset.labels != NO_LABEL)].tolist())
+    sizes = dataset.class_sizes
     if len(sizes) == 1:
         yield f"The training set has only one class, {some(sizes)}, and a classifier needs at least two."
     if small := [f"{name} ({size})" for name, size in sorted(sizes.items()) if size < _SMALL_CLASS]:
