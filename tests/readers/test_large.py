@@ -7,6 +7,8 @@ import pytest
 
 import wsdg
 from tests.inputs import contents, load, pictures
+from wsdg.readers.parts import plan_parts
+from wsdg.readers.samples import Samples
 from wsdg.support import large_arrays
 
 
@@ -48,3 +50,12 @@ def test_the_features_of_many_pictures_are_mapped(monkeypatch):
     monkeypatch.setattr(large_arrays, "LARGE_BYTES", 1000)
     data = load(files)
     assert is_mapped(data.features) and contents(data) == expected
+
+
+@pytest.mark.parametrize(("n_classes", "each"), [(4, 30), (20, 10), (50, 6), (200, 4)])
+def test_the_first_part_of_a_crawl_is_small_and_has_every_class(n_classes, each):
+    ids = np.arange(4000).astype(str)
+    files = {name: lambda name=name: b"GIF89a" + name.encode() for name in ids.tolist()}
+    labels = np.arange(4000) % n_classes
+    first = plan_parts(Samples({"id": ids, "label": labels.astype(str)}, files), "pixels")[0]
+    assert np.bincount(labels[first]).tolist() == [each] * n_classes

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 import wsdg
 from tests.pictures import saved, smooth_picture
 from wsdg.cleaning.checks.flaws import find_flaws
+from wsdg.readers.media import SourceMedia
 from wsdg.similarity import copies
 from wsdg.similarity.copies import copy_codes, repeated
 from wsdg.support.memo import RowMemo
@@ -152,3 +153,14 @@ def test_augmented_versions_share_a_fold_and_are_no_copies(seed):
     assert not sets_of(data)
     for held in folds_of(data, 3, seed):
         assert held.sum() == 18 and not set(source[held]) & set(source[~held])
+
+
+def test_a_second_load_opens_no_thumbnail_unless_a_file_has_changed(monkeypatch):
+    pictures = {f"{'ab'[seed % 2]}/{seed}.jpg": photo(900 + seed) for seed in range(8)}
+    pictures["a/copy.jpg"] = ImageOps.mirror(pictures["a/0.jpg"])
+    loaded(pictures)
+    with monkeypatch.context() as patch:
+        patch.setattr(SourceMedia, "thumbnail", lambda *_: pytest.fail("A thumbnail was opened."))
+        assert sets_of(loaded(pictures)) == {frozenset(["a/0.jpg", "a/copy.jpg"])}
+    pictures["a/copy.jpg"] = ImageOps.mirror(pictures["a/2.jpg"])
+    assert sets_of(loaded(pictures)) == {frozenset(["a/2.jpg", "a/copy.jpg"])}

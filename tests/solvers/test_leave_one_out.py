@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge as LinearRidge
 
@@ -37,3 +38,12 @@ def test_held_out_scores_equal_refitting_without_the_sample(monkeypatch, kept_va
             np.testing.assert_allclose(all_rows(ridge.held_out(TARGETS, 0.5))[row], expected, atol=1e-4)
         centres = unit_rows(DENSE[others].T @ X[others])
         np.testing.assert_allclose(all_rows(held_out_centres(X, TARGETS))[row], centres @ X[row], atol=1e-6)
+
+
+def test_with_fewer_landmarks_they_equal_a_regression_on_nystroem_features():
+    basis = X[[*range(15), 3]]  # one landmark twice, as when two classes hold the same picture
+    features = Nystroem(gamma=0.7, n_components=15, random_state=0).fit(X[:15]).transform(X)
+    centred = DENSE[1:] - DENSE[1:].mean(axis=1, keepdims=True)
+    expected = LinearRidge(0.5, fit_intercept=False).fit(features[1:], centred).predict(features[:1])[0]
+    held_out = all_rows(Ridge.gaussian(X, basis, 0.7).held_out(TARGETS, 0.5))
+    np.testing.assert_allclose(held_out[0], expected, atol=1e-4)
