@@ -23,6 +23,7 @@ from benchmarks.browser import Tab, start_chromium
 from benchmarks.common import PeakMemory, print_table
 from benchmarks.scale import made_up
 from benchmarks.server import serve
+from wsdg.features.cache import keep_within_limit
 from wsdg.features.encoders import get_encoder
 from wsdg.features.extraction import Extracted
 from wsdg.features.stored import Stored
@@ -89,7 +90,8 @@ def review(tab: Tab) -> dict[str, list[float]]:
 def measure(scratch: Path, size: int) -> dict[str, str]:
     folder, os.environ["WSDG_CACHE"] = scratch / str(size) / "crawl", str(scratch / str(size) / "cache")
     if not folder.exists():
-        write_crawl(folder, size)
+        with keep_within_limit():
+            write_crawl(folder, size)
     shutil.rmtree(cache_folder() / "checks-1", ignore_errors=True)
     with sync_playwright() as playwright, serve(arguments=[str(folder)]) as server:
         peak, page = PeakMemory(server.pid), start_chromium(playwright).new_page(viewport=_WINDOW)

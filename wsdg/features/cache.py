@@ -95,8 +95,7 @@ class Cache:
     def computed(self, key: str, compute: Callable[[], Array]) -> Array:
         """The array under this key, computed and stored first if there is none."""
         if (array := self.get_array(key)) is None:
-            with keep_within_limit():
-                self.put_array(key, array := compute())
+            self.put_array(key, array := compute())
         return array
 
     def put_array(self, key: str, array: Array) -> None:
@@ -175,7 +174,7 @@ def keep_within_limit() -> Iterator[None]:
         total = _read_total() + sum(added)
         if total > limit:
             shrink(0.9 * limit, keep_since=start)
-        elif added:
+        else:
             _write_total(total)
 
 
