@@ -24,6 +24,7 @@ from wsdg.cli.options import (
 from wsdg.cli.outputs import check_outputs
 from wsdg.cli.terminal import note, working
 from wsdg.support.errors import SettingsError, WSDGError
+from wsdg.support.imports import without_collection
 from wsdg.support.output import recording_outputs
 
 cli = Typer(
@@ -74,7 +75,8 @@ def app(
     ] = "auto",
 ) -> None:
     """Start the app."""
-    from wsdg.cli.launch import launch
+    with without_collection():
+        from wsdg.cli.launch import launch
 
     launch(host, port, path, test, encoder, users)
 
