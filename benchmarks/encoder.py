@@ -10,12 +10,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
 import numpy as np
+from numpy._core._multiarray_umath import __cpu_features__
 
 from benchmarks.common import data_parser, print_table
 from wsdg.features.pictures.dinov2 import DINOV2
 from wsdg.features.pictures.siglip import SIGLIP
 
 ROOT = Path(__file__).resolve().parents[1]
+# Without its instructions, bfloat16 is slower than float32, and the previous release does not use it.
+HAS_BFLOAT16 = bool(__cpu_features__.get("AVX512BF16"))
+PEER_TYPE = "bfloat16" if HAS_BFLOAT16 else "float32"
 
 # It encodes as we do: a core for each few pictures, reduced JPEG decoding, the whole picture at 224 x 224.
 PEER = f"""
@@ -28,7 +32,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 torch.set_num_threads(1)
 model = transformers.AutoModel.from_pretrained({DINOV2.repository!r}, revision={DINOV2.revision!r})
-model = model.eval().to(torch.bfloat16)
+model = model.eval().to(torch.{PEER_TYPE})
 mean, spread = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
 def pixels(path):
     with Image.open(path) as image:
@@ -77,10 +81,11 @@ def rows(folder: Path, released: Path) -> Iterator[list[str]]:
         group = {
             "`wsdg clean`": (clean + names, ours),
             "the previous release": (clean + names, theirs),
-            "the previous release in float32": (clean + names, in_float32),
         }
+        if HAS_BFLOAT16:
+            group["the previous release in float32"] = (clean + names, in_float32)
         if not names:
-            group["transformers in bfloat16, and cleanlab"] = (["-c", PEER], {})
+            group[f"transformers in {PEER_TYPE}, and cleanlab"] = (["-c", PEER], {})
         with ThreadPoolExecutor(len(group)) as threads:
             seconds = list(threads.map(lambda run: processor_seconds(folder, *run), group.values()))
         for name, taken in zip(group, seconds, strict=True):
