@@ -354,6 +354,9 @@ def test_ticks_outlast_pages_but_not_their_view_and_typing_filters_on_the_server
     press(review, "r")
     offered = page.locator("dialog").get_by_role("option").all_inner_texts()
     assert offered == [name for name in demo.classes if name != "bird"]
+    page.keyboard.type("bird")
+    expect(page.locator("dialog").get_by_role("option")).to_have_text(["Leave in “bird”"])
+    page.locator("dialog input").clear()
     page.keyboard.type("frui\n")
     assert log().decisions == dict.fromkeys(ducks, Decision("relabel", "fruit"))
     expect(page.locator(".panel .badge").first).to_have_text("→ fruit")

@@ -29,6 +29,7 @@ export function choose(title, text, answers) {
 }
 
 // Type to narrow the list, or to name a class that the data does not have yet.
+// A class's full name always chooses that class, even the present one, which is otherwise not offered.
 export function pickClass(title, offered, taken, table) {
   return open(title, (answer) => {
     const list = el("div.classes", { role: "listbox" });
@@ -42,6 +43,7 @@ export function pickClass(title, offered, taken, table) {
       const isNew = typed && !taken.has(typed);
       fill(
         list,
+        taken.has(typed) && !offered.includes(typed) && option(typed, `Leave in “${typed}”`),
         matches.slice(0, LISTED).map((name) => option(name)),
         isNew && option(typed, `New class “${typed}”`),
       );
