@@ -62,6 +62,8 @@ def _deciders(state: State) -> Iterator[str]:
     yield heading("Who decided")
     rows = [[who, *(made[action] for action in _ACTIONS)] for who, made in deciders]
     yield table(rows, ["Decided by", "Kept", "Relabelled", "Dropped"])
+    if any(who.endswith("in bulk") for who in by_person):
+        yield paragraph("In bulk means without a look at each, as for a group or a picture's spare copies.")
     is_left = state.is_suspect & ~state.is_decided & (state.new_labels == state.samples.labels)
     if is_left.any():
         yield paragraph(f"Kept although no person has decided them: {count(int(is_left.sum()), 'suspect')}.")

@@ -24,7 +24,7 @@ CLASS_COLUMNS = {
     "moved_in": "Moved in",
     "added": "Added",
     "left": "After",
-    "status": "Status",
+    "status": "Status before",
 }
 
 

@@ -39,7 +39,7 @@ class Group:
     def title(self, number: int) -> str:
         """Such as "Group 3, cat: drawings"."""
         title = f"Group {number}, {self.label}"
-        return f"{title}: {self.name}" if self.name else title
+        return f"{title}: {self.name}" if self.name not in ("", self.label) else title
 
 
 def find_groups(verdicts: Verdicts, seed: int = 0) -> list[Group]:

@@ -77,10 +77,11 @@ def pictures(now: State) -> None:
     place, colours, table = st.container(), cleaning.colours(), now.classes
     page = pager(table["label"].tolist(), 10, key="classes", nouns=("class", "classes"))
     shown, moved = [], np.flatnonzero(now.new_labels != samples.labels)
-    for name, left in table[["label", "left"]][page].itertuples(index=False):
+    for name, left, *out in table[["label", "left", "dropped", "moved_out"]][page].itertuples(index=False):
         own = np.flatnonzero(samples.labels == name)
         rows = np.r_[own[np.argsort(-quality[own], kind="stable")], moved[now.new_labels[moved] == name]]
-        shown.append(Strip(samples.ids[rows], None, colours.get(name), name, f"{left:,} after cleaning"))
+        note = f"{left:,} after cleaning" + (f", and {sum(out):,} dropped or moved out" if any(out) else "")
+        shown.append(Strip(samples.ids[rows], None, colours.get(name), name, note))
     with place:
         strips(samples, shown, key="classes", layout="single", size=130)
 

@@ -27,7 +27,7 @@ def queue(now: State) -> None:
 
 def groups(now: State) -> None:
     """A strip for each group of look-alikes. One click decides a group."""
-    hint = "Look-alikes within a class, most doubtful first. Relabel with a new name makes a new class."
+    hint = "Look-alikes within a class: most doubtful first, finished last. Relabel can make a new class."
     look = {"layout": "single", "size": 140, "per_page": 10, "acts_on_strips": True, "hint": hint}
     findings_strips(now, _groups, key="groups", **look)
 

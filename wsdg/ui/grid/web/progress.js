@@ -49,7 +49,7 @@ function chart({ seen, found, curve }) {
   const shapes = `<path class="axes" d="M0 0V${HEIGHT}H${WIDTH}"/><polyline points="${points.join(" ")}"/>`;
   const plot = svg(`-2 -2 ${WIDTH + 4} ${HEIGHT + 4}`, shapes);
   plot.setAttribute("preserveAspectRatio", "none");
-  const title = "Bad samples found, against samples reviewed";
+  const title = "Bad samples found, against samples reviewed. A spare copy does not count as bad.";
   const [up, across] = [el("i", {}, "bad"), el("i.across", {}, "reviewed")];
   return el("figure", { title, role: "img", ariaLabel: title }, up, plot, across);
 }
