@@ -63,6 +63,18 @@ def test_copies_are_counted_alike_on_every_page_and_go_in_one_step():
     assert "3 classes, 9 to test  \n60 of 63 to train on" in text(app)
 
 
+def test_a_copy_that_was_relabelled_into_its_twins_class_is_offered_as_spare():
+    data = table()
+    data.features[24] = data.features[50]
+    app = open_page("export", data, settings={"review.view": "copies", "train.method": "svm"})
+    session(app).decide("row50", "keep")
+    session(app).decide("row24", "relabel", "c")
+    assert "relabelling has made 1 spare copy" in text(settle(app))
+    button(go(app, "review"), "Drop 1 spare copy").click()
+    assert session(settle(app)).reviewed == {"row50": KEEP, "row24": DROP}
+    assert button(app, "Drop 0 spare copies").disabled
+
+
 def test_groups_have_the_tables_numbers():
     app = open_page("review", table(), settings={"review.view": "groups"})
     numbers = session(app).table().groupby("group")["id"].apply(set)
@@ -146,7 +158,7 @@ def test_classes_are_merged_renamed_and_dropped_in_a_step_each():
     change_classes(app, ["b"], "Merge or rename", "bee")
     assert {strip["title"]: strip["colours"] for strip in grids(app)[0]["strips"]}["bee"] == colour["b"]
     assert "a" not in titles(change_classes(app, ["a"], "Drop"))
-    assert "2 classes, no test set  \n48 of 72 to train on" in text(app)
+    assert "2 classes, no test set  \n48 to train on" in text(app)
     assert "fewer than two classes" in text(change_classes(app, ["bee"], "Drop"))
     next(each for each in app.button if each.label.startswith("Undo: drop the class")).click()
     assert "a" in titles(settle(app)) and len(workspace(app).review.steps) == 2

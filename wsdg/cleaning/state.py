@@ -164,9 +164,12 @@ class State:
 
     @cached_property
     def undecided_copies(self) -> Array:
-        """The rows of the spare copies and leaks that no person has decided."""
+        """The rows of the spare copies and leaks that no person has kept.
+
+        Relabelling says only what a picture shows, so one that was moved beside its twin is among them.
+        """
         rows = self.evidence.flaws.surplus(resolved(self.samples, self.review.decisions))
-        return rows[~self.is_decided[rows]]
+        return rows[[self._by_person.get(row) != KEEP for row in rows.tolist()]]
 
     @cached_property
     def undecided_unusable(self) -> Array:

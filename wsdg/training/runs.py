@@ -121,7 +121,7 @@ class Run:
             sentence = self.gain.sentence(method.title, "the tuned SVM")
             notes.append("So no winner can be named between the two models." if self.held_out else sentence)
         if unlabelled := int((self.dataset.test.labels == NO_LABEL).sum()):
-            why = "with no label, or with one that was dropped or changed in the review"
+            why = "that the review dropped or relabelled, or that had no label"
             notes.append(
                 f"Not scored: {count(unlabelled, 'sample')} {why if self.held_out else 'with no label'}."
             )

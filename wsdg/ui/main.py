@@ -77,7 +77,7 @@ def show_error(error: Exception) -> bool:
 def _what_is_left() -> str:
     """The classes and samples after a person's decisions, which is what Train uses."""
     session = cleaning.current()
-    sizes, loaded = session.class_sizes, int((~session.dataset.test_mask).sum())
+    sizes, loaded = session.class_sizes, int((~session.data.test_mask).sum())
     if n_pending := session.dataset.n_pending:
         return f"{count(len(sizes), 'class')}  \n{loaded:,} of {loaded + n_pending:,} loaded so far"
     of_all = "" if sizes.total() == loaded else f" of {loaded:,}"

@@ -33,6 +33,7 @@ def undecided(now: State) -> None:
     # A suggestion can move a picture to a class that has it already, or drop one of two copies.
     made = (now.suggestions if now.options.follow_model else {}) | cleaning.current().reviewed
     n_copies = int((~now.is_decided[now.evidence.flaws.surplus(made)]).sum())
+    n_moved = int(now.is_decided[now.undecided_copies].sum())
     kinds = {
         "copies": count(n_copies, *copy_nouns(now)),
         "unusable": count(len(now.undecided_unusable), "unusable picture"),
@@ -50,6 +51,9 @@ def undecided(now: State) -> None:
         for kind, label in kinds.items():
             name = cleaning.DROP + kind
             controls.choice(name, label, [False, True], kind="buttons", format_func=_KEEP_OR_DROP.get)
+    if n_moved:
+        copies = count(n_moved, *copy_nouns(now))
+        st.caption(f"Your relabelling has made {copies}. Drop those on Review, under Copies.")
     if imported := len(now.review.latest) - len(now.review.decisions):
         st.caption(f"These choices do not change the {count(imported, 'sample')} decided by an added table.")
     st.markdown(f"**{left_sentence(now)}**")

@@ -87,5 +87,5 @@ def _how_scored(effect: Effect) -> str:
     return (
         f"The data came with no test set, so this is {FOLDS}-fold cross-validation, with copies in one fold. "
         f"Both sides are scored on the same {count(effect.scored, 'sample')}. The {effect.unscored:,} that "
-        "you dropped or relabelled are scored on neither, so a loss on pictures like them cannot show."
+        "you dropped or relabelled are not scored, so this says nothing about pictures like them."
     )

@@ -158,7 +158,9 @@ def _in_detail(predictor: Predictor, samples: Dataset, predictions: Predictions,
             _scores(predictions, row, colours, key=f"predict scores {slot}")
         strip = Strip(neighbours.ids, neighbours.labels, [colours.get(c, NEUTRAL) for c in neighbours.labels])
         with card.container(width=450):
-            strips(known, [strip], key=f"predict nearest {slot}", layout="single", size=104)
+            strips(
+                known, [strip], key=f"predict nearest {slot}", layout="single", size=104, shows_reasons=False
+            )
 
 
 def _filtered(predictions: Predictions, order: Array) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from wsdg.cleaning.options import CUTOFF
-from wsdg.cleaning.review.decisions import DROP, Decision, Step
+from wsdg.cleaning.review.decisions import DROP, Decision, Review, Step
 from wsdg.cleaning.state import State
 from wsdg.support.arrays import Array
 from wsdg.support.wording import count, some
@@ -56,29 +56,30 @@ def _confirm(now: State) -> None:
         )
     with st.container(horizontal=True, horizontal_alignment="right"):
         is_declined = st.button("Cancel")
-        is_agreed = st.button("Accept", type="primary", on_click=_in_bulk, args=(now.suggestions,))
+        is_agreed = st.button("Accept", type="primary", on_click=_in_bulk, args=(now.suggestions, now.review))
     if is_declined or is_agreed:
         st.rerun()
 
 
 def drop_button(now: State, rows: Array, noun: str, plural: str) -> None:
-    """One button that drops those of these rows that have no decision. Without any, nothing is drawn."""
-    if ids := now.samples.ids[rows[~now.is_decided[rows]]].tolist():
-        st.button(
-            f"Drop {count(len(ids), noun, plural)}",
-            key=f"drop {plural}",
-            type="primary",
-            icon=":material/delete:",
-            on_click=_in_bulk,
-            args=(dict.fromkeys(ids, DROP),),
-        )
+    """One button that drops these rows. It stays when there are none, so that the page does not move."""
+    st.button(
+        f"Drop {count(len(rows), noun, plural)}",
+        key=f"drop {plural}",
+        type="primary",
+        icon=":material/delete:",
+        disabled=not len(rows),
+        on_click=_in_bulk,
+        args=(dict.fromkeys(now.samples.ids[rows].tolist(), DROP), now.review),
+    )
 
 
-def _in_bulk(decisions: Mapping[str, Decision]) -> None:
-    """Checked again at the click, since one may have been decided in the grid a moment before."""
+def _in_bulk(decisions: Mapping[str, Decision], drawn: Review) -> None:
+    """A sample that was decided in the grid since the button was ``drawn`` keeps that decision."""
     session = cleaning.current()
-    undecided = {sample: made for sample, made in decisions.items() if sample not in session.review.decisions}
-    session.add(Step(undecided, "bulk", cleaning.author()))
+    before, now = drawn.decisions, session.review.decisions
+    left = {sample: made for sample, made in decisions.items() if now.get(sample) == before.get(sample)}
+    session.add(Step(left, "bulk", cleaning.author()))
 
 
 def reviewer_name() -> None:

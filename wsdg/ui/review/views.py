@@ -43,7 +43,7 @@ def copies(now: State) -> None:
     if not flaws.by_scope:
         st.success(copies_sentence({}), icon=":material/check:")
         return
-    with st.container(horizontal=True, vertical_alignment="center", height=44, border=False):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(copies_sentence(flaws.by_scope))
         step_buttons.drop_button(now, now.undecided_copies, *copy_nouns(now))
     hint = "Within a class the best copy is framed, and the others are spare."
@@ -74,8 +74,8 @@ def unusable(now: State) -> None:
     elif not len(rows):
         st.success(f"No picture is {_FAULTS}.", icon=":material/check:")
     else:
-        with st.container(horizontal=True, vertical_alignment="center", height=44, border=False):
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{count(len(rows), 'picture')}** may be {_FAULTS}. Keep good ones, drop the rest.")
-            step_buttons.drop_button(now, rows, "unusable picture", "unusable pictures")
+            step_buttons.drop_button(now, now.undecided_unusable, "unusable picture", "unusable pictures")
         by_kind = rows[np.argsort(flaws.unusable[rows], kind="stable")]
         gallery(samples, samples.ids[by_kind], key="unusable", per_page=56, is_main=True, order="By reason")
