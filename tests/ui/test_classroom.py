@@ -40,6 +40,21 @@ def test_visitors_see_their_own_data_and_nobody_elses(server):
         visitor.close()
 
 
+def test_a_poll_that_left_the_browser_before_a_change_of_page_does_not_change_it_back(server, monkeypatch):
+    visitor, messages = Visitor(server), []
+    receive = visitor._receive
+    monkeypatch.setattr(visitor, "_receive", lambda: messages.append(receive()) or messages[-1])
+    visitor.go("data")
+    channel = next(message.delta.fragment_id for message in messages if message.delta.fragment_id)
+    old = visitor._page_hash
+    visitor.go("learn")
+    new, visitor._page_hash = visitor._page_hash, old
+    visitor._run(fragment=channel)
+    last = [message for message in messages if message.HasField("new_session")][-1]
+    assert last.metadata.run.fragment_ids == [channel] and last.new_session.page_script_hash == new != old
+    visitor.close()
+
+
 def test_an_abandoned_visit_gives_its_memory_back(server):
     features = np.random.default_rng(0).random((5000, 2000), dtype=np.float32)
     table = BytesIO()

@@ -5,11 +5,11 @@ pyproject.toml allows only the versions that this file has been tested with.
 
 import logging
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from streamlit import net_util
 from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
+from streamlit.runtime.scriptrunner import RerunData, ScriptRunContext, ScriptRunner, get_script_run_ctx
 
 from wsdg.ui.session.registry import OpenWorkspace
 
@@ -60,6 +60,7 @@ class _Tab:
 
 
 _tabs: dict[str, _Tab] = {}
+_run_script = ScriptRunner._run_script
 
 
 def stop_address_lookups() -> None:
@@ -68,6 +69,21 @@ def stop_address_lookups() -> None:
     It asks when it listens beyond loopback, and when a page of another origin connects.
     """
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def keep_fragments_on_the_page() -> None:
+    """Run a fragment on the page that the server is on, whichever page its request names.
+
+    A poll can leave the browser just before the page changes. Streamlit would announce the old page with its
+    answer, the browser would clear the new one, and the next update of that would leave the window blank.
+    """
+
+    def run_script(runner: ScriptRunner, rerun_data: RerunData) -> None:
+        if rerun_data.fragment_id_queue:
+            rerun_data = replace(rerun_data, page_script_hash=runner._pages_manager.current_page_script_hash)
+        _run_script(runner, rerun_data)
+
+    ScriptRunner._run_script = run_script  # type: ignore[assignment]
 
 
 def watch(entry: OpenWorkspace) -> None:

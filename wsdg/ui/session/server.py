@@ -52,6 +52,7 @@ MIDDLEWARE = [Middleware(_set_browser_cookie)]
 async def lifespan(app: object) -> AsyncIterator[None]:
     """Save workspaces and free memory for as long as the server runs."""
     streamlit_internals.quieten_log()
+    streamlit_internals.keep_fragments_on_the_page()
     REGISTRY.home = home_folder() / "work"
     tasks = [asyncio.create_task(_keep_saving()), asyncio.create_task(_keep_releasing(*timeouts()))]
     try:
