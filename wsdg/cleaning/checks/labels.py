@@ -118,8 +118,8 @@ def judge_labels(
         notes.append(NO_SIGNAL)
     if (agreement := _agreement(model)) < constants.HARD_TO_TELL:
         notes.append(
-            f"Some classes are hard to tell apart: the model puts {1 - agreement:.0%} of the samples whose "
-            "labels seem right in another class. So it flags fewer, and leaves more for you to review."
+            f"Some classes are hard to tell apart: the model disagrees with {1 - agreement:.0%} of the "
+            "labels that seem right. So it flags fewer, and leaves more for you to review."
         )
     return Verdicts(samples, model, tuple(notes), evidence, is_named is not None)
 
