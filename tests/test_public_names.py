@@ -16,6 +16,7 @@ ROOT = Path(__file__).parent.parent
 DESCRIBED = sorted(set(wsdg.__all__) - {"METHODS", "WSDGError", "Cancelled"})
 RELEASED_IMPORTS = """
     models.base.Classifier experiments.runs.train experiments.tables.export_comparison
+    paths.bundled progress.monitor
     experiments.published.PRESETS experiments.sweeps.Sweep experiments.sweeps.run_sweep
     experiments.sweeps.sweep_so_far experiments.compare.Comparison experiments.compare.Split
     experiments.compare.leave_one_out experiments.compare.run_comparison experiments.compare.comparison_so_far
