@@ -41,7 +41,7 @@ def cleaning_report(state: State, loaded: Dataset, own_photos: Sequence[str] = (
 
 def _classes(state: State, loaded: Dataset) -> Iterator[str]:
     yield heading("The classes, before and after")
-    sizes = Counter(loaded.train.labels.tolist())
+    sizes = loaded.class_sizes
     for name in loaded.classes:
         if (new := state.review.class_name(name)) != name:
             fate = "was dropped, and is in no count below" if new == NO_CLASS else f"is now called '{new}'"

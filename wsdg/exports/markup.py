@@ -1,6 +1,5 @@
 """The pieces of a self-contained HTML page. Every text that is passed in is shown as it is."""
 
-import base64
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from plotly.offline import get_plotlyjs
 
 from wsdg.data.dataset import Dataset
 from wsdg.support.arrays import Array
+from wsdg.support.picture_grid import data_url
 from wsdg.support.wording import html_text
 
 # Whatever the page holds, the browser may fetch nothing for it.
@@ -71,12 +71,6 @@ def plot(figure: go.Figure, how_to_read: str) -> str:
     figure.update_layout(template="plotly_white")
     drawn = figure.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
     return f"<figure>{drawn}<figcaption>{html_text(how_to_read)}</figcaption></figure>"
-
-
-def data_url(content: bytes, kind: str = "") -> str:
-    """A file as it can stand in a page. Without a media type as ``kind``, it is a WebP or a JPEG picture."""
-    kind = kind or ("image/webp" if content.startswith(b"RIFF") else "image/jpeg")
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def gallery(dataset: Dataset, rows: Array, captions: Iterable[str], colours: Array | str) -> str:

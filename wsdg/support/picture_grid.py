@@ -73,4 +73,10 @@ def _source(thumbnail: bytes) -> str:
     image, buffer = Image.open(BytesIO(thumbnail)).convert("RGB"), BytesIO()
     image.thumbnail((_SIDE * 3 // 2,) * 2)
     image.save(buffer, "JPEG", quality=80)
-    return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    return data_url(buffer.getvalue())
+
+
+def data_url(content: bytes, kind: str = "") -> str:
+    """A file as it can stand in a page. Without a media type as ``kind``, it is a WebP or a JPEG picture."""
+    kind = kind or ("image/webp" if content.startswith(b"RIFF") else "image/jpeg")
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -11,6 +11,7 @@ from wsdg.data.dataset import Dataset
 from wsdg.methods import gives
 from wsdg.support.arrays import Array
 from wsdg.support.wording import count
+from wsdg.training.splits import wrong_rows
 
 QUALITY, CONFIDENCE = "quality", "h̃"
 
@@ -39,8 +40,7 @@ class LabelScores:
     @property
     def is_wrong(self) -> Array | None:
         """Which labels really are wrong, where the data says."""
-        truth = self.samples.true_labels
-        return None if truth is None else truth != self.samples.labels
+        return None if self.samples.true_labels is None else wrong_rows(self.samples)
 
     def against_truth(self, cutoff: float) -> str:
         """How the samples below ``cutoff`` compare with the truth; empty if no label is known to be wrong."""

@@ -19,8 +19,8 @@ _MOST_NOTES, _MOST_ROWS, _ROW = 6, 15, 30
 def class_table(now: State) -> None:
     """Each class's size before and after the cleaning, and its health."""
     table = now.classes[list(CLASS_COLUMNS)].rename(columns=CLASS_COLUMNS)
-    # Half a row at the end shows that the table scrolls.
-    height = "content" if len(table) <= _MOST_ROWS else round(_ROW * (_MOST_ROWS + 0.5))
+    # Part of a row at the end shows that the table scrolls.
+    height = "content" if len(table) <= _MOST_ROWS else round(_ROW * (_MOST_ROWS + 0.8))
     st.dataframe(table, hide_index=True, row_height=_ROW, height=height)  # type: ignore[arg-type]
     st.caption(left_sentence(now))
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from wsdg.data.dataset import Dataset
-from wsdg.exports.markup import data_url
 from wsdg.features.encoders import for_clips
 from wsdg.features.extraction import is_clip
 from wsdg.features.pictures.images import open_image
 from wsdg.features.video.playback import playable
 from wsdg.support.errors import WSDGError
+from wsdg.support.picture_grid import data_url
 from wsdg.ui.grid.sample_table import KEPT, UNDECIDED, SampleTable
 
 _LARGE_SIDE = 1600
